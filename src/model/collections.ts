@@ -1,0 +1,27 @@
+export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
+  for (const item of items) append(groups, keyOf(item), item);
+  return groups;
+}
+
+export function append<Key, T>(groups: Map<Key, T[]>, key: Key, item: T): void {
+  const group = groups.get(key);
+  if (group) group.push(item);
+  else groups.set(key, [item]);
+}
+
+/** Keeps the first of each. */
+export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] {
+  const first = new Map<unknown, T>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!first.has(key)) first.set(key, item);
+  }
+  return [...first.values()];
+}
+
+export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
+
+/** Drops the entries that a condition ruled out, as in `[always, isNeeded && sometimes]`. */
+export const compact = <T>(items: readonly (T | false | undefined | null | '' | 0)[]): T[] =>
+  items.filter((item): item is T => Boolean(item));

@@ -1,0 +1,36 @@
+/** Everything left in a namespace, of whatever kind. */
+export const CONTENTS = '*contents';
+/** Every object of the cluster that is being deleted. */
+export const DELETIONS = '*deletions';
+/** A log tail: `name` is the component, and `node` says which daemon. */
+export const LOG = '*log';
+
+/** A part of the cluster that a rule asked for. */
+export interface Query {
+  type: string;
+  namespace?: string;
+  name?: string;
+  node?: string;
+}
+
+export type CoverageState = 'complete' | 'stale' | 'not-served' | 'partial' | 'loading' | 'forbidden' | 'failed' | 'not-collected';
+
+export interface Coverage {
+  query: Query;
+  state: CoverageState;
+  reason?: string;
+}
+
+export const queryKey = ({ type, namespace = '', name = '', node = '' }: Query): string =>
+  `${type}|${namespace}|${name}|${node}`;
+
+/** The query itself, then each wider one whose answer holds its answer. */
+export function widenings(query: Query): Query[] {
+  const { type, namespace } = query;
+  if (type.startsWith('*')) return [query];
+  return namespace ? [query, { type, namespace }, { type }] : [query, { type }];
+}
+
+/** Whether an object that is absent from the answer was absent from the cluster. */
+export const isConclusive = (state: CoverageState): boolean =>
+  state === 'complete' || state === 'stale' || state === 'not-served';

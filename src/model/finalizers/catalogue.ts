@@ -1,0 +1,3 @@
+import type { FinalizerEntry } from './entry';
+
+export const CATALOGUE: readonly FinalizerEntry[] = [];
