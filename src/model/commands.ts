@@ -23,7 +23,10 @@ const resourceOf = (target: Ref) =>
 export function targetWords(object: KubeObject | Ref): string[] {
   const target = refTo(object);
   const words = [resourceOf(target), target.name];
-  return [...(target.name.startsWith('-') ? [words.join('/')] : words), ...(target.namespace ? ['-n', target.namespace] : [])];
+  return [
+    ...(target.name.startsWith('-') ? [words.join('/')] : words),
+    ...(target.namespace ? ['-n', target.namespace] : []),
+  ];
 }
 
 export const nodeWord = (name: string): string => (name.startsWith('-') ? `node/${name}` : name);
@@ -52,4 +55,29 @@ export const kubeletLogCommand = (snapshot: Snapshot, node: string): string =>
 export const MCO_NAMESPACE = 'openshift-machine-config-operator';
 
 export const controllerLogCommand = (snapshot: Snapshot): string =>
-  command(snapshot, 'logs', '-n', MCO_NAMESPACE, 'deployment/machine-config-controller', '-c', 'machine-config-controller', '--tail=500');
+  command(
+    snapshot,
+    'logs',
+    '-n',
+    MCO_NAMESPACE,
+    'deployment/machine-config-controller',
+    '-c',
+    'machine-config-controller',
+    '--tail=500',
+  );
+
+export const daemonLogCommand = (snapshot: Snapshot, node: string): string => {
+  const pod = command(
+    snapshot,
+    'get',
+    'pods',
+    '-n',
+    MCO_NAMESPACE,
+    '-l',
+    'k8s-app=machine-config-daemon',
+    `--field-selector=spec.nodeName=${node}`,
+    '-o',
+    'name',
+  );
+  return `${command(snapshot, 'logs', '-n', MCO_NAMESPACE, '-c', 'machine-config-daemon', '--tail=300')} "$(${pod})"`;
+};

@@ -13,7 +13,8 @@ export interface Query {
   node?: string;
 }
 
-export type CoverageState = 'complete' | 'stale' | 'not-served' | 'partial' | 'loading' | 'forbidden' | 'failed' | 'not-collected';
+export type CoverageState =
+  'complete' | 'stale' | 'not-served' | 'partial' | 'loading' | 'forbidden' | 'failed' | 'not-collected';
 
 export interface Coverage {
   query: Query;

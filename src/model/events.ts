@@ -11,7 +11,9 @@ export const subjectOf = (event: KubeEvent) => event.involvedObject ?? event.reg
 export const eventText = (event: KubeEvent): string => event.message ?? event.note ?? '';
 
 export const eventTime = (event: KubeEvent): number | undefined =>
-  parseTime(event.series?.lastObservedTime ?? event.lastTimestamp ?? event.eventTime ?? event.metadata.creationTimestamp);
+  parseTime(
+    event.series?.lastObservedTime ?? event.lastTimestamp ?? event.eventTime ?? event.metadata.creationTimestamp,
+  );
 
 const eventsBySubject = perSnapshot((snapshot) =>
   groupBy(snapshot.atHand('Event'), (event) => `${subjectOf(event)?.kind}/${subjectOf(event)?.name}`),

@@ -31,5 +31,8 @@ export function fromSignal(signal: Signal): Evidence {
       : dated
         ? ` (${formatTime(first)})`
         : '';
-  return { text: `Logged${when}: ${excerpt(signal.text, QUOTE_LENGTH)}`, ...signal.origin };
+  return {
+    text: `Logged${signal.yearAssumed ? when.replace(')', ', year assumed)') : when}: ${excerpt(signal.text, QUOTE_LENGTH)}`,
+    ...signal.origin,
+  };
 }

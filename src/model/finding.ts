@@ -6,7 +6,18 @@ import type { Snapshot } from './snapshot';
 export type Severity = 'blocker' | 'risk' | 'notice';
 
 /** What is wrong with an object. A node can be down and have a stalled drain, for different reasons. */
-export type Aspect = 'update' | 'failing' | 'acceptance' | 'operator' | 'pool' | 'drain' | 'down' | 'deletion' | 'budget' | 'unready' | 'backend';
+export type Aspect =
+  | 'update'
+  | 'failing'
+  | 'acceptance'
+  | 'gate'
+  | 'operator'
+  | 'pool'
+  | 'drain'
+  | 'down'
+  | 'deletion'
+  | 'budget'
+  | 'unready';
 
 export interface Link {
   aspect: Aspect;
@@ -46,6 +57,8 @@ export interface Gap {
 
 export interface Finding {
   object: Ref;
+  /** Other objects that the summary speaks for. */
+  alike?: Ref[];
   /** Lets other findings explain this one. */
   aspect?: Aspect;
   /** A `link` is normal on its own, like a pool that is updating. It only carries a chain upwards. */
@@ -81,4 +94,14 @@ export const link = (aspect: Aspect, object: KubeObject | Ref, more: Pick<Link, 
   aspect,
   object: refTo(object),
   ...more,
+});
+
+/** A finding that is no problem in itself, and only says what this aspect of an object would hold up. */
+export const carrier = (aspect: Aspect, object: KubeObject | Ref, explains: Link[]): Finding => ({
+  object: refTo(object),
+  aspect,
+  severity: 'link',
+  title: '',
+  summary: '',
+  explains,
 });

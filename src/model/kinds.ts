@@ -10,7 +10,12 @@ export interface KindInfo {
   versions: string[];
 }
 
-const namespaced = (group: string, plural: string, versions = ['v1']) => ({ group, plural, versions, namespaced: true });
+const namespaced = (group: string, plural: string, versions = ['v1']) => ({
+  group,
+  plural,
+  versions,
+  namespaced: true,
+});
 const global = (group: string, plural: string, versions = ['v1']) => ({ group, plural, versions, namespaced: false });
 const MCO = 'machineconfiguration.openshift.io';
 

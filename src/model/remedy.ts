@@ -51,7 +51,14 @@ export function finalizerPatch(uid: string | undefined, finalizer: string, index
 }
 
 export const patchCommand = (snapshot: Snapshot, object: KubeObject | Ref, patch: object): string =>
-  command(snapshot, 'patch', ...targetWords(object), `--type=${Array.isArray(patch) ? 'json' : 'merge'}`, '-p', JSON.stringify(patch));
+  command(
+    snapshot,
+    'patch',
+    ...targetWords(object),
+    `--type=${Array.isArray(patch) ? 'json' : 'merge'}`,
+    '-p',
+    JSON.stringify(patch),
+  );
 
 export function commandFor(snapshot: Snapshot, action: Action): string {
   const { target, uid } = action;

@@ -16,7 +16,11 @@ export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export const string: Leaf<string> = (value) =>
-  typeof value === 'string' ? value : typeof value === 'number' || typeof value === 'boolean' ? String(value) : undefined;
+  typeof value === 'string'
+    ? value
+    : typeof value === 'number' || typeof value === 'boolean'
+      ? String(value)
+      : undefined;
 export const number: Leaf<number> = (value) => (typeof value === 'number' ? value : undefined);
 export const boolean: Leaf<boolean> = (value) => (typeof value === 'boolean' ? value : undefined);
 export const intOrPercent: Leaf<number | string> = (value) => number(value) ?? string(value);

@@ -182,7 +182,10 @@ export const SHAPES = {
     status: { attached: boolean, detachError: volumeError, attachError: volumeError },
   },
   CSINode: { spec: { drivers: [{ name: string }] } },
-  CertificateSigningRequest: { spec: { request: string, signerName: string, username: string }, status: { conditions } },
+  CertificateSigningRequest: {
+    spec: { request: string, signerName: string, username: string },
+    status: { conditions },
+  },
   APIService: { spec: { group: string, version: string, service: serviceReference }, status: { conditions } },
   ValidatingWebhookConfiguration: webhookConfiguration,
   MutatingWebhookConfiguration: webhookConfiguration,

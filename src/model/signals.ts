@@ -13,11 +13,11 @@ export interface EvictionError {
 /** What one log line or message says. */
 export type Fact =
   | ({ type: 'eviction-failed'; node?: string } & EvictionError)
-  | { type: 'drain-started' | 'drain-failed' | 'drain-complete' | 'reboot' | 'update-complete'; node?: string }
+  | { type: 'drain-started' | 'drain-complete' | 'reboot' | 'update-complete'; node?: string }
   | { type: 'pod-evicted'; pod: string; namespace?: string; node?: string }
   | { type: 'node-degraded'; node?: string; reason: string }
   | { type: 'unmount-failed'; node?: string; podUid?: string; volume?: string; missingDriver?: string }
-  | { type: 'pod-still-ending'; node?: string; pod: string; namespace?: string }
+  | { type: 'pod-still-ending'; node?: string; pod: string; namespace?: string; graceSeconds?: number }
   | { type: 'machine-hook' | 'machine-drain-failed' | 'machine-drained'; machine: string }
   | { type: 'resource-delete'; resource: Ref; stage: 'pending' | 'done' }
   | { type: 'update-error'; reason: string };
@@ -28,6 +28,8 @@ export type Signal = Fact & {
   count: number;
   first?: number;
   last?: number;
+  /** klog writes no year. */
+  yearAssumed?: boolean;
   /** Of the first repeat. */
   origin: Origin;
   lastLine: number;
@@ -37,4 +39,5 @@ export type Signal = Fact & {
 
 export type SignalOf<Type extends Fact['type']> = Signal & { type: Type };
 
-export type LogComponent = 'machine-config-daemon' | 'machine-config-controller' | 'cluster-version-operator' | 'machine-controller' | 'kubelet';
+export type LogComponent =
+  'machine-config-daemon' | 'machine-config-controller' | 'cluster-version-operator' | 'machine-controller' | 'kubelet';

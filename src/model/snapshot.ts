@@ -1,5 +1,14 @@
 import { append, groupBy } from './collections';
-import { isConclusive, queryKey, widenings, CONTENTS, LOG, type Coverage, type CoverageState, type Query } from './coverage';
+import {
+  isConclusive,
+  queryKey,
+  widenings,
+  CONTENTS,
+  LOG,
+  type Coverage,
+  type CoverageState,
+  type Query,
+} from './coverage';
 import type { Gap } from './finding';
 import { splitType, type KnownKind } from './kinds';
 import { typeOf, type KubeObject, type ObjectOf, type OtherObject, type Pod } from './objects';
@@ -98,7 +107,8 @@ export class Snapshot {
     this.demand({ type: 'PersistentVolumeClaim', namespace });
     const index = this.memo('contents', () => {
       const contents = new Map<string | undefined, KubeObject[]>();
-      for (const object of this.everything()) if (object.kind !== 'Event') append(contents, object.metadata.namespace, object);
+      for (const object of this.everything())
+        if (object.kind !== 'Event') append(contents, object.metadata.namespace, object);
       return contents;
     });
     return index.get(namespace) ?? NONE;
@@ -141,11 +151,13 @@ export class Snapshot {
   }
 
   get isOpenShift(): boolean {
-    return this.memo('openshift', () =>
-      this.everything().some(
-        ({ apiVersion, metadata }) =>
-          apiVersion.includes('openshift.io/') || metadata.annotations?.['machineconfiguration.openshift.io/state'],
-      ) || this.data.source === 'text',
+    return this.memo(
+      'openshift',
+      () =>
+        this.everything().some(
+          ({ apiVersion, metadata }) =>
+            apiVersion.includes('openshift.io/') || metadata.annotations?.['machineconfiguration.openshift.io/state'],
+        ) || this.data.source === 'text',
     );
   }
 

@@ -1,0 +1,119 @@
+import { append, groupBy, uniqueBy } from '../model/collections';
+import type { Cause, RuleFinding } from '../model/diagnosis';
+import type { Evidence, Gap, Link, Severity } from '../model/finding';
+import { keyOf } from '../model/ref';
+import type { Risk } from '../model/remedy';
+import { earliest } from '../model/time';
+import { CauseGraph } from './graph';
+import { signatureOf } from './signature';
+
+const SEVERITIES: Severity[] = ['blocker', 'risk', 'notice'];
+const BASES: Cause['basis'][] = ['objects', 'message', 'symptom'];
+const RISKS: Risk[] = ['safe', 'disruptive', 'dataLoss'];
+/** How many members of a group contribute their own evidence and remedies. */
+const MEMBERS_SHOWN = 8;
+
+export interface Roots {
+  causes: Cause[];
+  gaps: Gap[];
+  stalled: boolean;
+}
+
+const identityOf = ({ group, object, alike, severity, traits }: RuleFinding): string =>
+  group ? `${severity} ${group.key}` : `${keyOf(object)} ${alike ? traits : ''}`;
+
+/** Links findings, keeps those that nothing explains, merges the alike, and ranks them. */
+export function findRoots(findings: RuleFinding[], controlPlaneIsMoving: boolean): Roots {
+  const graph = new CauseGraph(findings);
+  const real = findings
+    .filter(({ severity }) => severity !== 'link')
+    .sort((a, b) => (keyOf(a.object) < keyOf(b.object) ? -1 : 1));
+  const reach = new Map(real.map((finding) => [finding, graph.reach(finding)]));
+  const explainedBy = new Map(
+    real.map((finding) => [finding, new Set(reach.get(finding)!.flatMap((link) => graph.at(link)))]),
+  );
+
+  const explained = new Set<RuleFinding>();
+  for (const cause of real) {
+    for (const effect of explainedBy.get(cause)!) {
+      // Of two findings that explain each other, the first stays a root.
+      const isMutual = explainedBy.get(effect)?.has(cause);
+      if (effect !== cause && !(isMutual && explained.has(cause))) explained.add(effect);
+    }
+  }
+  const roots = real.filter((finding) => !explained.has(finding));
+
+  const suspects = new Map<RuleFinding, RuleFinding[]>();
+  for (const finding of real) {
+    for (const link of finding.explains ?? [])
+      if (link.suspected) for (const effect of graph.at(link)) append(suspects, effect, finding);
+  }
+
+  const groups = [...groupBy(roots, (root) => `${root.rule} ${identityOf(root)}`).values()];
+  const merged = groups.map((members) => ({
+    members,
+    cause: merge(
+      graph,
+      members,
+      members.flatMap((member) => reach.get(member)!),
+      members.flatMap((member) => suspects.get(member) ?? []),
+    ),
+  }));
+  return {
+    causes: merged.map(({ cause }) => cause).sort(byImportance),
+    gaps: groups.flatMap((members) => members.slice(0, MEMBERS_SHOWN).flatMap(({ gaps = [] }) => gaps)),
+    stalled: merged.some(
+      ({ cause, members }) => cause.holdsUpgrade && !(members[0]!.deliberate && controlPlaneIsMoving),
+    ),
+  };
+}
+
+function merge(graph: CauseGraph, found: RuleFinding[], reach: Link[], suspects: RuleFinding[]): Cause {
+  // The member that holds up the update speaks for the group.
+  const lead = found.find((member) => graph.pathUp([member]).at(-1)?.aspect === 'update') ?? found[0]!;
+  const all = [lead, ...found.filter((member) => member !== lead)];
+  const members = uniqueBy(
+    all.flatMap(({ object, alike = [] }) => [object, ...alike]),
+    keyOf,
+  );
+  const shown = all.slice(0, MEMBERS_SHOWN);
+  const effects = uniqueBy(reach, (link) => `${link.aspect} ${keyOf(link.object)}`).flatMap((link) => graph.at(link));
+  const severities = [...all, ...(lead.settling ? [] : effects)].map(({ severity }) => severity);
+  const severity = SEVERITIES.find((level) => severities.includes(level))!;
+
+  const path = graph.pathUp([lead]);
+  const evidence: Evidence[] = [
+    ...shown.flatMap(({ evidence = [] }) => evidence),
+    ...path.flatMap((link) => graph.at(link).flatMap(({ evidence = [] }) => evidence.slice(0, 3))),
+    ...suspects.slice(0, 3).map(({ summary, object }) => ({ text: `Possibly related: ${summary}`, object })),
+  ];
+  const held = reach.flatMap(({ object, via = [] }) => [...via, object]);
+  return {
+    id: `${lead.rule} ${identityOf(lead)}`,
+    rule: lead.rule,
+    severity,
+    basis: lead.basis ?? 'objects',
+    object: lead.object,
+    members,
+    title: lead.title,
+    summary: members.length > 1 && lead.group ? lead.group.summary(members) : lead.summary,
+    chain: graph.chainOf(lead, path),
+    affects: uniqueBy([...members, ...held], keyOf).slice(1),
+    evidence: uniqueBy(evidence.length ? evidence : [{ text: lead.summary }], ({ text }) => text),
+    remedies: uniqueBy(
+      shown.flatMap(({ remedies = [] }) => remedies),
+      ({ title }) => title,
+    ).sort((a, b) => RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk)),
+    since: earliest(all.map(({ since }) => since)),
+    holdsUpgrade: severity === 'blocker' && reach.some(({ aspect }) => aspect === 'update'),
+    signature: signatureOf(lead),
+  };
+}
+
+const byImportance = (a: Cause, b: Cause): number =>
+  Number(b.holdsUpgrade) - Number(a.holdsUpgrade) ||
+  SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+  BASES.indexOf(a.basis) - BASES.indexOf(b.basis) ||
+  b.affects.length - a.affects.length ||
+  (a.since ?? Number.MAX_VALUE) - (b.since ?? Number.MAX_VALUE) ||
+  (a.id < b.id ? -1 : 1);

@@ -1,0 +1,89 @@
+import { append } from '../model/collections';
+import type { ChainStep, RuleFinding } from '../model/diagnosis';
+import type { Aspect, Link } from '../model/finding';
+import { keyOf, sameObject, type Ref } from '../model/ref';
+
+const vertexOf = (aspect: Aspect, object: Ref) => `${aspect} ${keyOf(object)}`;
+
+const DEFAULT_NOTES: Record<Aspect, string> = {
+  update: 'update cannot finish',
+  failing: 'failing',
+  acceptance: 'update not accepted',
+  gate: 'not upgradeable',
+  operator: 'not at rest',
+  pool: 'cannot finish updating',
+  drain: 'cannot drain',
+  down: 'unavailable',
+  deletion: 'cannot be deleted',
+  budget: 'allows no eviction',
+  unready: 'not ready',
+};
+
+/** Findings joined by what they explain. A vertex is one aspect of one object, whether or not a finding sits on it. */
+export class CauseGraph {
+  private readonly findingsAt = new Map<string, RuleFinding[]>();
+  private readonly paths = new Map<string, Link[]>();
+
+  constructor(findings: RuleFinding[]) {
+    for (const finding of findings) {
+      if (finding.aspect) append(this.findingsAt, vertexOf(finding.aspect, finding.object), finding);
+    }
+  }
+
+  at({ aspect, object }: Link): RuleFinding[] {
+    return this.findingsAt.get(vertexOf(aspect, object)) ?? [];
+  }
+
+  /** Everything that a finding holds up, nearest first. */
+  reach(finding: RuleFinding): Link[] {
+    const reached = new Map<string, Link>();
+    const queue = firmLinks([finding]);
+    for (const next of queue) {
+      const vertex = vertexOf(next.aspect, next.object);
+      if (reached.has(vertex)) continue;
+      reached.set(vertex, next);
+      queue.push(...firmLinks(this.at(next)));
+    }
+    return [...reached.values()];
+  }
+
+  /** The longest way up, preferring one that ends at the cluster's update. */
+  pathUp(from: RuleFinding[], visiting = new Set<string>()): Link[] {
+    let best: Link[] = [];
+    for (const next of firmLinks(from)) {
+      const vertex = vertexOf(next.aspect, next.object);
+      if (visiting.has(vertex)) continue;
+      if (!this.paths.has(vertex)) this.paths.set(vertex, this.pathUp(this.at(next), new Set(visiting).add(vertex)));
+      const path = [next, ...this.paths.get(vertex)!];
+      if (isBetter(path, best)) best = path;
+    }
+    return best;
+  }
+
+  chainOf(root: RuleFinding, path: Link[]): ChainStep[] {
+    const steps: ChainStep[] = [];
+    for (const step of path.toReversed()) {
+      const findings = this.at(step);
+      const note =
+        (findings.find(({ severity }) => severity !== 'link') ?? findings.find(({ title }) => title))?.title ??
+        DEFAULT_NOTES[step.aspect];
+      steps.push({ object: step.object, note }, ...(step.via ?? []).map((object) => ({ object, note: 'held up' })));
+    }
+    // A dead node holds its own pods, which hold its own drain: the chain ends where it first meets the root.
+    const end = steps.findIndex(({ object }) => sameObject(object, root.object));
+    const above = end < 0 ? steps : steps.slice(0, end);
+    const distinct = above.filter(
+      ({ object }, index) => index === above.findLastIndex((step) => sameObject(step.object, object)),
+    );
+    return [...distinct, { object: root.object, note: root.title }];
+  }
+}
+
+const firmLinks = (findings: RuleFinding[]): Link[] =>
+  findings.flatMap(({ explains = [] }) => explains.filter(({ suspected }) => !suspected));
+
+function isBetter(path: Link[], best: Link[]): boolean {
+  const endsAtUpdate = (links: Link[]) => Number(links.at(-1)?.aspect === 'update');
+  const length = (links: Link[]) => links.reduce((sum, { via }) => sum + 1 + (via?.length ?? 0), 0);
+  return (endsAtUpdate(path) - endsAtUpdate(best) || length(path) - length(best)) > 0;
+}

@@ -1,0 +1,35 @@
+import { unique } from '../model/collections';
+import type { NodeVerdict } from '../model/diagnosis';
+
+import type { Node } from '../model/objects';
+import { poolOf } from '../model/pools';
+import { rehearsedPlan } from '../model/rehearsal';
+import type { Snapshot } from '../model/snapshot';
+
+/** What the operator's drain of this node would do. */
+export function rehearse(snapshot: Snapshot, node: Node): NodeVerdict {
+  const { name } = node.metadata;
+  const { pods } = rehearsedPlan(snapshot, node);
+  const obstacles = pods.flatMap((pod) => pod.obstacles).filter(({ outlook }) => outlook !== 'clears');
+  // Hand-picked files cannot prove that they are whole, but a source that says what it lacks is believed.
+  const isBlind = (type: string, scope = {}) => {
+    const { state } = snapshot.coverageOf({ type, ...scope });
+    const saysWhatItHas = snapshot.data.coverage?.some(({ query }) => query.type === type);
+    return !snapshot.covers({ type, ...scope }) && (state !== 'partial' || saysWhatItHas);
+  };
+  const unseen = isBlind('Pod', { node: name }) || isBlind('PodDisruptionBudget');
+  return {
+    node: name,
+    pool: poolOf(snapshot, name)?.metadata.name ?? null,
+    verdict: obstacles.some(({ outlook }) => outlook === 'never')
+      ? 'blocks'
+      : obstacles.length
+        ? 'may-block'
+        : unseen
+          ? 'unknown'
+          : 'drains',
+    blockedBy: unique(obstacles.map((obstacle) => obstacle.name)),
+    podsToEvict: pods.filter(({ verdict }) => verdict === 'goes').length,
+    podsLosingData: pods.filter(({ losses }) => losses.length).length,
+  };
+}

@@ -1,0 +1,38 @@
+import { compact } from './collections';
+import { inspect, removeFinalizer } from './common-remedies';
+import { deletionEvidence, deletionTime } from './deletions';
+import { fromEvent, warningsAbout } from './events';
+import { fromField } from './evidence';
+import { finalizerField } from './field-path';
+import { knowledgeOf, removalWords } from './finalizers/knowledge';
+import { link, type Finding } from './finding';
+import type { KubeObject } from './objects';
+import { labelOf, refTo } from './ref';
+import type { Snapshot } from './snapshot';
+import { capitalize } from './words';
+
+export const finalizerEvidence = (object: KubeObject, finalizer: string) =>
+  fromField(
+    object,
+    finalizerField(finalizer),
+    `${capitalize(labelOf(object))} has finalizer ${finalizer}. ${removalWords(knowledgeOf(finalizer, object))}`,
+  );
+
+/** What the findings about a finalizer that stays have in common. `why` follows its name. */
+export function finalizerFinding(snapshot: Snapshot, object: KubeObject, finalizer: string, why: string) {
+  return {
+    object: refTo(object),
+    aspect: 'deletion',
+    severity: 'blocker',
+    summary: `${capitalize(labelOf(object))} has been deleting${snapshot.forHowLong(deletionTime(object))}, held by finalizer ${finalizer}${why}`,
+    explains: [link('deletion', object)],
+    evidence: compact([
+      finalizerEvidence(object, finalizer),
+      ...warningsAbout(snapshot, object).slice(0, 2).map(fromEvent),
+      deletionEvidence(snapshot, object),
+    ]),
+    remedies: [inspect(snapshot, object), removeFinalizer(snapshot, object, finalizer)],
+    since: deletionTime(object),
+    traits: [finalizer],
+  } satisfies Partial<Finding>;
+}

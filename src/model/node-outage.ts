@@ -1,0 +1,42 @@
+import { compact } from './collections';
+import { describeCommand, kubeletLogCommand } from './commands';
+import { isDeleting } from './deletions';
+import { drainsOf } from './drains';
+import { fromCondition } from './evidence';
+import { link, type Finding } from './finding';
+import { daemonSays, hasPendingDrain, isMidUpdate, notReady } from './nodes';
+import type { Condition, Node } from './objects';
+import { haltedBy, poolOf } from './pools';
+import { refTo } from './ref';
+import { look } from './remedy';
+import type { Snapshot } from './snapshot';
+import { parseTime } from './time';
+
+/** Drained by the operator and then not ready: the reboot that is part of its update. */
+export const isRebooting = (snapshot: Snapshot, node: Node): boolean =>
+  notReady(node) !== undefined &&
+  isMidUpdate(node) &&
+  !hasPendingDrain(node) &&
+  daemonSays(node, 'state') !== 'Done' &&
+  (daemonSays(node, 'desiredDrain') !== '' ||
+    (!drainsOf(snapshot).get(node.metadata.name)?.failed && !snapshot.podsOn(node.metadata.name).some(isDeleting)));
+
+/** What the findings about an unavailable node have in common. */
+export function outageFinding(snapshot: Snapshot, node: Node, condition: Condition, words: string) {
+  const { name } = node.metadata;
+  const halt = haltedBy(snapshot, node);
+  const pool = halt?.pool ?? (isMidUpdate(node) ? poolOf(snapshot, name) : undefined);
+  return {
+    object: refTo(node),
+    aspect: 'down',
+    severity: pool ? 'blocker' : 'risk',
+    summary: compact([`Node ${name} ${words}`, halt?.words]).join(' '),
+    explains: compact([pool && link('pool', pool)]),
+    evidence: [fromCondition(node, condition)],
+    remedies: [
+      look(`Look at node ${name}`, describeCommand(snapshot, node)),
+      look(`Read the kubelet's log on ${name}`, kubeletLogCommand(snapshot, name)),
+    ],
+    since: parseTime(condition.lastTransitionTime),
+  } satisfies Partial<Finding>;
+}

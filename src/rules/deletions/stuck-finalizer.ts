@@ -1,0 +1,98 @@
+import { compact } from '../../model/collections';
+import { readLogs, removeFinalizer } from '../../model/common-remedies';
+import {
+  deletingObjects,
+  deletionEvidence,
+  isExcused,
+  isOverdue,
+  isStuck,
+  SETTLING_TIME,
+  waitersFor,
+} from '../../model/deletions';
+import { eventText, warningsAbout } from '../../model/events';
+import { finalizerEvidence, finalizerFinding } from '../../model/finalizer-findings';
+import { controllerState } from '../../model/finalizers/controller';
+import { knowledgeOf, removalWords } from '../../model/finalizers/knowledge';
+import type { Finding, Rule } from '../../model/finding';
+import { deletingMachines } from '../../model/machines';
+import { isKind, type KubeObject } from '../../model/objects';
+import { blockedByPod } from '../../model/pod-endings';
+import { labelOf, refTo } from '../../model/ref';
+import type { Snapshot } from '../../model/snapshot';
+import { count, lastWords, listOf } from '../../model/words';
+
+function findingFor(snapshot: Snapshot, object: KubeObject, finalizer: string, stuck: boolean): Finding {
+  const others = object.metadata.finalizers!.filter((other) => other !== finalizer);
+  const removal = removalWords(knowledgeOf(finalizer, object));
+  const [warning] = warningsAbout(snapshot, object);
+  const failing = object.status?.conditions?.find(({ reason = '', message }) => message && /fail|error/i.test(reason));
+  const reason = warning ? eventText(warning) : failing?.message;
+  const why = compact([
+    `${others.length ? ` (and ${listOf(others)})` : ''}.`,
+    removal,
+    reason && `The last error: ${lastWords(reason)}`,
+    !stuck && 'It is too early to call it stuck.',
+  ]).join(' ');
+  const common = finalizerFinding(
+    snapshot,
+    object,
+    finalizer,
+    why + (isKind(object, 'Pod') ? blockedByPod(snapshot, object) : ''),
+  );
+  const { workload } = controllerState(snapshot, object, finalizer);
+  return {
+    ...common,
+    severity: stuck ? 'blocker' : 'notice',
+    title: `held by finalizer ${finalizer}`,
+    explains: waitersFor(snapshot, object),
+    evidence: [...common.evidence, ...others.map((other) => finalizerEvidence(object, other))],
+    remedies: compact([
+      workload && readLogs(snapshot, workload),
+      ...common.remedies,
+      ...others.map((other) => removeFinalizer(snapshot, object, other)),
+    ]),
+    group: {
+      key: `${object.kind} ${finalizer}`,
+      summary: (all) =>
+        `${count(all.length, `${object.kind} object`)} are held by finalizer ${finalizer}: ${listOf(all.map(labelOf), 3)}. ${removal}`,
+    },
+  };
+}
+
+export const stuckFinalizer: Rule = {
+  id: 'stuck-finalizer',
+  doc: {
+    title: 'A finalizer holds a deletion',
+    detects:
+      'An object past its deletion time that a finalizer holds, when nothing deeper explains it. The cause says who removes the finalizer and quotes the last error.',
+    ignores: 'Finalizers on objects that nobody is deleting, and objects that wait for a pod inside its grace period.',
+    fix: "Fix the finalizer's owner. Remove the one finalizer by hand only when you accept what it loses.",
+  },
+  *check(snapshot) {
+    const machines = new Set<KubeObject>(deletingMachines(snapshot));
+    for (const object of deletingObjects(snapshot)) {
+      const [finalizer] = object.metadata.finalizers ?? [];
+      const isPod = isKind(object, 'Pod');
+      if (machines.has(object) || (isKind(object, 'Namespace') && (!finalizer || object.spec?.finalizers?.length)))
+        continue;
+      const stuck = isStuck(snapshot, object);
+      const isSlow = !isPod && isOverdue(snapshot, object, SETTLING_TIME) && !isExcused(snapshot, object);
+      if (finalizer && (stuck || isSlow)) yield findingFor(snapshot, object, finalizer, stuck);
+      else if (!isPod || !stuck) {
+        const evidence = compact([
+          finalizer && finalizerEvidence(object, finalizer),
+          deletionEvidence(snapshot, object),
+        ]);
+        yield {
+          object: refTo(object),
+          aspect: 'deletion',
+          severity: 'link',
+          title: 'being deleted',
+          summary: '',
+          explains: waitersFor(snapshot, object),
+          evidence,
+        };
+      }
+    }
+  },
+};

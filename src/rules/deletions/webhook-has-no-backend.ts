@@ -1,0 +1,108 @@
+import { compact, groupBy, unique } from '../../model/collections';
+import { command, targetWords } from '../../model/commands';
+import { fromField } from '../../model/evidence';
+import type { Finding, Rule } from '../../model/finding';
+import { labelOf } from '../../model/ref';
+import { look, patchCommand, type Remedy } from '../../model/remedy';
+import type { Snapshot } from '../../model/snapshot';
+import { configurationOf, webhookVictims, type Victim } from '../../model/webhook-victims';
+import { backendOf, failsClosed, webhooksOf, type Webhook } from '../../model/webhooks';
+import { excerpt, listOf } from '../../model/words';
+
+function remediesFor(snapshot: Snapshot, webhook: Webhook | undefined): Remedy[] {
+  if (!webhook)
+    return [
+      look(
+        'Find the webhook',
+        command(snapshot, 'get', 'validatingwebhookconfigurations,mutatingwebhookconfigurations', '-o', 'yaml'),
+      ),
+    ];
+  const { configuration, spec, name } = webhook;
+  const path = `/webhooks/${configuration.webhooks?.indexOf(spec)}`;
+  const namespace = spec.clientConfig?.service?.namespace;
+  return compact([
+    namespace &&
+      look(
+        `Bring its backend back in namespace ${namespace}`,
+        command(snapshot, 'get', 'services,endpoints,pods', '-n', namespace),
+      ),
+    {
+      title: `Let requests pass while ${name} is down`,
+      risk: 'disruptive',
+      command: patchCommand(snapshot, configuration, [
+        { op: 'test', path: `${path}/name`, value: name },
+        { op: 'add', path: `${path}/failurePolicy`, value: 'Ignore' },
+      ]),
+      consequence: 'Its checks are skipped whenever it cannot be reached.',
+    },
+    {
+      title: `Delete ${labelOf(configuration)}, if its product was uninstalled`,
+      risk: 'disruptive',
+      command: command(snapshot, 'delete', ...targetWords(configuration)),
+      consequence: 'None of its webhooks check requests any more.',
+    },
+  ]);
+}
+
+function findingFor(
+  snapshot: Snapshot,
+  name: string,
+  webhook: Webhook | undefined,
+  all: Victim[],
+): Finding | undefined {
+  const failures = all.filter(({ report }) => report?.text.includes('failed calling'));
+  if (webhook ? !failsClosed(webhook) : !failures.length || snapshot.covers({ type: 'ValidatingWebhookConfiguration' }))
+    return undefined;
+  const backend = backendOf(snapshot, webhook?.spec.clientConfig?.service);
+  const isDown =
+    backend.state === 'down' || (backend.state === 'not-collected' && all.some(({ hypothetical }) => !hypothetical));
+  const victims = isDown ? all : failures;
+  if (!isDown && !victims.length) return undefined;
+
+  const real = victims.filter(({ hypothetical }) => !hypothetical);
+  const held = listOf(unique((real.length ? real : victims).map(({ what }) => what)), 3);
+  const why = isDown
+    ? backend.text
+    : `calls to it fail (${excerpt(failures[0]?.report?.text.replace(/^.*?failed calling webhook \S+ /, ''), 250)})`;
+  const object = configurationOf({ name, webhook });
+  return {
+    object,
+    severity: real.length ? 'blocker' : 'risk',
+    basis: backend.state === 'down' ? 'objects' : 'message',
+    title: 'its webhook has no backend',
+    summary: `Webhook ${name}${webhook ? ` of ${labelOf(object)}` : ', which only a message names,'} fails closed and ${why}, so it ${real.length ? 'blocks' : 'would block'} ${held || 'every request that it matches'}.`,
+    explains: victims.flatMap(({ links }) => links),
+    evidence: compact([
+      webhook &&
+        fromField(
+          webhook.configuration,
+          `webhooks[name=${name}].clientConfig`,
+          `Webhook ${name} has failurePolicy Fail, and ${backend.text}.`,
+        ),
+      ...failures.slice(0, 3).map(({ report }) => report?.evidence),
+    ]),
+    remedies: remediesFor(snapshot, webhook),
+    traits: [name],
+  };
+}
+
+export const webhookHasNoBackend: Rule = {
+  id: 'webhook-has-no-backend',
+  doc: {
+    title: 'An admission webhook has no backend',
+    detects:
+      "A fail-closed webhook whose Service is gone or has no endpoints, and that intercepts a pending deletion, a finalizer's removal or an eviction. The readiness check lists every such webhook.",
+    ignores: 'Webhooks with failurePolicy Ignore, with a live backend, or that match nothing that is waiting.',
+    fix: 'Bring the backend back, or remove the webhook if its product was uninstalled.',
+  },
+  *check(snapshot) {
+    const victims = groupBy(webhookVictims(snapshot), ({ name, webhook }) => webhook ?? name);
+    if (snapshot.options.rehearsal)
+      for (const webhook of webhooksOf(snapshot)) victims.set(webhook, victims.get(webhook) ?? []);
+    for (const [key, all] of victims) {
+      const finding =
+        typeof key === 'string' ? findingFor(snapshot, key, undefined, all) : findingFor(snapshot, key.name, key, all);
+      if (finding) yield finding;
+    }
+  },
+};

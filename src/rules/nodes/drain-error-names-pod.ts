@@ -1,0 +1,118 @@
+import { allowedBy } from '../../model/budgets';
+import { compact, unique } from '../../model/collections';
+import { collectNamespaceCommand, command, describeCommand } from '../../model/commands';
+import { isDeleting } from '../../model/deletions';
+import { drainsOf, reportedEvictions, type ReportedEviction } from '../../model/drains';
+import { link, type Rule } from '../../model/finding';
+import { UNNAMED_NODE } from '../../model/node-reports';
+import { labelOf, nameOf, ref } from '../../model/ref';
+import { look } from '../../model/remedy';
+import type { Refusal } from '../../model/signals';
+import type { Snapshot } from '../../model/snapshot';
+import { named } from '../../model/words';
+
+function wordsFor(snapshot: Snapshot, { refusal, namespace, webhook }: ReportedEviction): string {
+  const shut = namespace
+    ? snapshot
+        .list('PodDisruptionBudget', namespace)
+        .filter((budget) => budget.status?.expectedPods !== 0 && !allowedBy(budget))
+    : [];
+  const words: Record<Refusal, string> = {
+    'namespace-terminating': `its namespace${namespace ? ` ${namespace}` : ''} is terminating and the pod has not ended (most often a volume that will not unmount)`,
+    budget: `a PodDisruptionBudget refuses its eviction${shut.length ? ` (at 0 in that namespace: ${shut.map(nameOf).join(', ')})` : ''}`,
+    'budgets-overlap': 'more than one PodDisruptionBudget selects it',
+    webhook: `webhook ${webhook} refuses its eviction`,
+    'not-ending': 'it was evicted and has not ended (a finalizer, a volume or its kubelet)',
+    other: 'its eviction keeps failing',
+  };
+  return words[refusal];
+}
+
+/** When the objects that would confirm or refute the message were read, the rules that read objects speak instead. */
+function isSettledByObjects(snapshot: Snapshot, { pod: name, namespace, refusal }: ReportedEviction): boolean {
+  const pod = namespace
+    ? snapshot.get('Pod', name, namespace)
+    : snapshot.atHand('Pod').find(({ metadata }) => metadata.name === name);
+  if (!pod) return snapshot.covers({ type: 'Pod', namespace, name });
+  if (pod.sketch) return false;
+  if (isDeleting(pod) || refusal === 'not-ending' || refusal === 'other') return true;
+  if (refusal === 'namespace-terminating') return snapshot.get('Namespace', namespace) !== undefined;
+  if (refusal === 'webhook') return false;
+  return (
+    snapshot.list('PodDisruptionBudget', pod.metadata.namespace).length > 0 ||
+    snapshot.covers({ type: 'PodDisruptionBudget', namespace })
+  );
+}
+
+export const drainErrorNamesPod: Rule = {
+  id: 'drain-error-names-pod',
+  doc: {
+    title: "A drain's errors name a pod",
+    detects:
+      'A pod named by an eviction error in an annotation, a condition, a log or pasted text, when the objects behind it were not collected.',
+    ignores: 'Errors of a drain that has since finished, and pods that are known to be gone.',
+    fix: "Collect the pod's namespace and diagnose again.",
+  },
+  *check(snapshot) {
+    const running = [...drainsOf(snapshot).values()].filter(({ by }) => by === 'operator' || by === 'machine');
+    for (const error of reportedEvictions(snapshot)) {
+      const isOffNode = error.node && !error.namespace && snapshot.covers({ type: 'Pod', node: error.node });
+      if (isOffNode || isSettledByObjects(snapshot, error)) continue;
+      const { namespace, refusal } = error;
+      const object = ref('Pod', error.pod, namespace);
+      // The controller's retry lines name no node, but with one drain running there is only one candidate.
+      const nodes = error.node ? [error.node] : running.map(({ node }) => node);
+      const known = nodes.length === 1 && nodes[0] !== UNNAMED_NODE ? `the drain of node ${nodes[0]}` : 'a drain';
+      const why = wordsFor(snapshot, error);
+      const source = 'Only the drain’s error says so; the objects behind it were not collected.';
+      const home = refusal === 'namespace-terminating' && namespace && ref('Namespace', namespace);
+      yield {
+        object,
+        aspect: 'unready',
+        severity: 'blocker',
+        basis: 'message',
+        title: 'blocks the drain, says its error',
+        summary: `Pod ${nameOf(object)} blocks ${known}: ${why}. ${source}`,
+        explains: compact([
+          ...nodes.map((node) => link('drain', ref('Node', node))),
+          home && link('deletion', home),
+          link('deletion', object),
+        ]),
+        evidence: [error.evidence],
+        remedies: compact([
+          namespace
+            ? look(`Look at ${labelOf(object)}`, describeCommand(snapshot, object))
+            : look(
+                `Find ${labelOf(object)}`,
+                command(snapshot, 'get', 'pods', '-A', `--field-selector=metadata.name=${error.pod}`),
+              ),
+          namespace &&
+            refusal.startsWith('budget') &&
+            look(
+              `List the budgets of namespace ${namespace}`,
+              command(snapshot, 'get', 'poddisruptionbudgets', '-n', namespace),
+            ),
+        ]),
+        gaps: compact([
+          namespace && {
+            text: `Namespace ${namespace} was not collected in full, so the reason rests on a message.`,
+            command: collectNamespaceCommand(snapshot, namespace),
+          },
+        ]),
+        since: error.since,
+        traits: [refusal, error.webhook ?? ''],
+        group: {
+          key: `${refusal} ${refusal.startsWith('budget') ? namespace : error.node}`,
+          summary: (pods) => {
+            const namespaces = unique(pods.flatMap((pod) => pod.namespace ?? []));
+            const reason =
+              home && namespaces.length > 1
+                ? `their ${named('namespace', namespaces, 8)} are terminating and the pods have not ended`
+                : `for ${object.name}, ${why}`;
+            return `The ${named('pod', pods.map(nameOf), 8)} block ${refusal.startsWith('budget') ? 'draining' : known}: ${reason}. ${source}`;
+          },
+        },
+      };
+    }
+  },
+};

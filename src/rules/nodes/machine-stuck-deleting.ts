@@ -1,0 +1,93 @@
+import { compact } from '../../model/collections';
+import { command } from '../../model/commands';
+import { inspect } from '../../model/common-remedies';
+import { deletionEvidence, deletionTime, isOverdue, isStuck, waitersFor } from '../../model/deletions';
+import { SLOW_DRAIN } from '../../model/drains';
+import { eventText, fromEvent, warningsAbout } from '../../model/events';
+import { fromCondition, fromSignal } from '../../model/evidence';
+import type { Rule } from '../../model/finding';
+import { deletingMachines, drainingMachines, hooksOf } from '../../model/machines';
+import { conditionIs } from '../../model/objects';
+import { nameOf, ref, refTo } from '../../model/ref';
+import { look } from '../../model/remedy';
+import { lastWords } from '../../model/words';
+
+export const machineStuckDeleting: Rule = {
+  id: 'machine-stuck-deleting',
+  doc: {
+    title: 'A Machine is stuck deleting',
+    detects:
+      'A Machine that has been deleting for ten minutes, on its drain or on its cloud instance, when nothing deeper explains it.',
+    ignores: 'A Machine whose pods are ending inside their grace periods.',
+    fix: "Clear what blocks the drain, or the cloud error in the machine controller's log. Removing its finalizer leaks the instance.",
+  },
+  *check(snapshot) {
+    const readLog = look(
+      "Read the machine controller's log",
+      command(
+        snapshot,
+        'logs',
+        '-n',
+        'openshift-machine-api',
+        'deployment/machine-api-controllers',
+        '-c',
+        'machine-controller',
+        '--tail=200',
+      ),
+    );
+    const failures = snapshot.signals('machine-drain-failed');
+    for (const machine of deletingMachines(snapshot)) {
+      const stuck =
+        isStuck(snapshot, machine) &&
+        isOverdue(snapshot, machine, SLOW_DRAIN) &&
+        !hooksOf(machine).some(({ stage }) => stage === 'preDrain');
+      if (stuck) snapshot.wantLog('machine-controller');
+      const node = drainingMachines(snapshot).find((draining) => draining.machine === machine)?.node;
+      const failing = conditionIs(machine, 'Drained', 'False');
+      const [warning] = stuck ? warningsAbout(snapshot, machine) : [];
+      const reason = failing?.message ?? (warning && eventText(warning));
+      yield {
+        object: refTo(machine),
+        aspect: 'deletion',
+        severity: stuck ? 'blocker' : 'link',
+        basis: 'symptom',
+        title: 'stuck deleting',
+        summary: `Machine ${nameOf(machine)} has been deleting${snapshot.forHowLong(deletionTime(machine))}, waiting for ${node ? `the drain of node ${node}` : 'its instance to be removed'}${reason ? `: ${lastWords(reason)}` : '.'}`,
+        explains: waitersFor(snapshot, machine),
+        evidence: compact([
+          deletionEvidence(snapshot, machine),
+          failing && fromCondition(machine, failing),
+          warning && fromEvent(warning),
+          ...failures
+            .filter((signal) => signal.machine === machine.metadata.name)
+            .slice(-1)
+            .map(fromSignal),
+        ]),
+        remedies: [inspect(snapshot, machine), readLog],
+        since: deletionTime(machine),
+        traits: [node ? 'drain' : 'instance'],
+      };
+    }
+    if (snapshot.atHand('Machine').length || snapshot.covers({ type: 'Machine' })) return;
+    for (const signal of [...failures, ...snapshot.signals('machine-hook')]) {
+      if (
+        snapshot
+          .signals('machine-drained')
+          .some(({ machine, lastLine }) => machine === signal.machine && lastLine > signal.lastLine)
+      )
+        continue;
+      const what = signal.type === 'machine-hook' ? 'is held by a lifecycle hook' : 'cannot drain its node';
+      yield {
+        object: ref('Machine', signal.machine, 'openshift-machine-api'),
+        severity: 'blocker',
+        basis: 'symptom',
+        title: what,
+        summary: `Machine ${signal.machine} ${what}. Only the machine controller's log says so.`,
+        evidence: [fromSignal(signal)],
+        remedies: [readLog],
+        since: signal.first,
+        traits: [signal.type],
+      };
+    }
+  },
+};

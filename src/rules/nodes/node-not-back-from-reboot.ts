@@ -1,0 +1,65 @@
+import { command } from '../../model/commands';
+import { isOverdue } from '../../model/deletions';
+import { fromField } from '../../model/evidence';
+import { link, type Rule } from '../../model/finding';
+import { isRebooting, outageFinding } from '../../model/node-outage';
+import { daemonField, daemonSays, notReady } from '../../model/nodes';
+import { nameOf } from '../../model/ref';
+import { look } from '../../model/remedy';
+import { minutes } from '../../model/time';
+import { named } from '../../model/words';
+
+// Bare metal can spend a quarter of an hour in firmware.
+const LONGEST_REBOOT = minutes(20);
+
+export const nodeNotBackFromReboot: Rule = {
+  id: 'node-not-back-from-reboot',
+  doc: {
+    title: 'A node never came back from its reboot',
+    detects: 'A node that the operator drained and rebooted, and that has not been ready for 20 minutes.',
+    ignores: 'A reboot in progress.',
+    fix: "Open the machine's console: look for a boot failure, lost network settings, or a kubelet that does not start.",
+  },
+  *check(snapshot) {
+    for (const node of snapshot.list('Node')) {
+      const condition = notReady(node);
+      if (
+        !condition ||
+        !isRebooting(snapshot, node) ||
+        !snapshot.hasLasted(condition.lastTransitionTime, Math.max(LONGEST_REBOOT, snapshot.stuckAfter))
+      )
+        continue;
+      const { name } = node.metadata;
+      const words = `was rebooted for its update and has not come back${snapshot.forHowLong(condition.lastTransitionTime)}.`;
+      const common = outageFinding(snapshot, node, condition, words);
+      const ending = snapshot.podsOn(name).filter((pod) => isOverdue(snapshot, pod));
+      yield {
+        ...common,
+        severity: 'blocker',
+        title: 'never came back from its reboot',
+        explains: [...common.explains, ...ending.map((pod) => link('deletion', pod))],
+        evidence: [
+          ...common.evidence,
+          fromField(
+            node,
+            daemonField('desiredConfig'),
+            `It was drained, and has not reached ${daemonSays(node, 'desiredConfig')}.`,
+          ),
+        ],
+        remedies: [
+          look(
+            'Find its machine, to open the console',
+            command(snapshot, 'get', 'machines.machine.openshift.io', '-n', 'openshift-machine-api', '-o', 'wide'),
+          ),
+          ...common.remedies,
+        ],
+        traits: [condition.status ?? ''],
+        group: {
+          key: '',
+          summary: (nodes) =>
+            `The ${named('node', nodes.map(nameOf))} were rebooted for their update and have not come back.`,
+        },
+      };
+    }
+  },
+};

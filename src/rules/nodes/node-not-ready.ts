@@ -1,0 +1,79 @@
+import { compact } from '../../model/collections';
+import { adminCommand, targetWords } from '../../model/commands';
+import { forceDeletePod } from '../../model/common-remedies';
+import { deletionEvidence, isDeleting, isOverdue, isStuck } from '../../model/deletions';
+import { drainsOf, podsToLeave } from '../../model/drains';
+import { link, type Rule } from '../../model/finding';
+import { isRebooting, outageFinding } from '../../model/node-outage';
+import { notReady } from '../../model/nodes';
+import { conditionIs } from '../../model/objects';
+import { nameOf } from '../../model/ref';
+import { lastWords, named } from '../../model/words';
+
+export const nodeNotReady: Rule = {
+  id: 'node-not-ready',
+  doc: {
+    title: 'A node is unreachable or not ready',
+    detects:
+      'Ready is False or Unknown for longer than the stuck threshold, or while pods on it cannot end. It is a blocker when it holds a drain, a deletion, an operator or its pool.',
+    ignores: 'A node that is rebooting for its update, and a brief outage.',
+    fix: 'Bring the machine or its kubelet back. Only once it is confirmed off, taint it out-of-service.',
+  },
+  *check(snapshot) {
+    for (const node of snapshot.list('Node')) {
+      const condition = notReady(node) ?? conditionIs(node, 'NetworkUnavailable', 'True');
+      if (!condition || isRebooting(snapshot, node)) continue;
+      const { name } = node.metadata;
+      const isSilent = condition.status === 'Unknown';
+      const overdue = notReady(node) ? snapshot.podsOn(name).filter((pod) => isOverdue(snapshot, pod)) : [];
+      const stuck = overdue.filter((pod) => isStuck(snapshot, pod));
+      if (!snapshot.hasLasted(condition.lastTransitionTime) && !stuck.length) continue;
+
+      const drain = drainsOf(snapshot).get(name);
+      const holdsDrain =
+        isSilent && drain && (podsToLeave(snapshot, name).length > 0 || !snapshot.covers({ type: 'Pod', node: name }));
+      const howLong = snapshot.forHowLong(condition.lastTransitionTime);
+      const state = isSilent
+        ? `has been unreachable${howLong}: its kubelet stopped reporting.`
+        : `has been NotReady${howLong}: ${lastWords(condition.message ?? condition.reason)}`;
+      const effect = stuck.length
+        ? ` No kubelet can confirm that ${named('pod', stuck.map(nameOf), 3)} ended, so ${stuck.length > 1 ? 'they stay' : 'it stays'} Terminating.`
+        : '';
+      const common = outageFinding(snapshot, node, condition, state + effect);
+      yield {
+        ...common,
+        title: isSilent ? 'unreachable' : 'not ready',
+        explains: compact([
+          ...common.explains,
+          ...overdue.map((pod) => link('deletion', pod)),
+          holdsDrain && link('drain', node),
+          isSilent && isDeleting(node) && link('deletion', node),
+        ]),
+        evidence: [...common.evidence, ...stuck.slice(0, 3).map((pod) => deletionEvidence(snapshot, pod))],
+        remedies: compact([
+          ...common.remedies.slice(0, isSilent ? 1 : undefined),
+          isSilent &&
+            stuck.length > 0 && {
+              title: `Once node ${name} is confirmed off, mark it out of service`,
+              risk: 'dataLoss',
+              command: adminCommand(
+                snapshot,
+                'taint',
+                ...targetWords(node),
+                'node.kubernetes.io/out-of-service=nodeshutdown:NoExecute',
+              ),
+              consequence:
+                'Its pods are force-deleted and its volumes detached. If the machine still runs, that corrupts them. Remove the taint by hand afterwards.',
+            },
+          ...stuck.slice(0, 3).map((pod) => forceDeletePod(snapshot, pod)),
+        ]),
+        traits: [condition.status ?? '', condition.reason ?? ''],
+        group: {
+          key: `${condition.status} ${condition.reason}`,
+          summary: (nodes) =>
+            `The ${named('node', nodes.map(nameOf))} are ${isSilent ? 'unreachable' : 'not ready'}. ${common.summary}`,
+        },
+      };
+    }
+  },
+};

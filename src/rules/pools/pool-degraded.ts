@@ -1,0 +1,82 @@
+import { compact } from '../../model/collections';
+import { controllerLogCommand, describeCommand } from '../../model/commands';
+import { fromCondition, fromField } from '../../model/evidence';
+import { link, type Link, type Rule } from '../../model/finding';
+import { conditionIs, type Pool } from '../../model/objects';
+import { rolloutsOf } from '../../model/pools';
+import { ref, refTo } from '../../model/ref';
+import { look } from '../../model/remedy';
+import type { Snapshot } from '../../model/snapshot';
+import { parseTime } from '../../model/time';
+import { poolStates, upgradeOf } from '../../model/upgrade';
+import { clusterVersionOf, complaintsOf, operatorsNamedByVersion } from '../../model/version';
+import { lastWords } from '../../model/words';
+
+/** The machine-config operator waits for required pools and, from 4.7, for any degraded one. */
+function heldUpBy(snapshot: Snapshot, pool: Pool, isDegraded: boolean): Link[] {
+  const version = clusterVersionOf(snapshot);
+  const operator = snapshot.get('ClusterOperator', 'machine-config');
+  const { name } = pool.metadata;
+  const messages = complaintsOf(operator)
+    .map(({ message }) => `${message} `)
+    .join(' ');
+  const isNamed = [' ', ':', ','].some((end) => messages.toLowerCase().includes(`pool ${name}${end}`));
+  const isRequired =
+    name === 'master' ||
+    pool.metadata.labels?.['operator.machineconfiguration.openshift.io/required-for-upgrade'] !== undefined;
+  const hasOwnTrouble =
+    conditionIs(operator, 'Available', 'False') ??
+    (/pool/i.test(messages) ? undefined : conditionIs(operator, 'Degraded', 'True'));
+  const isAwaited =
+    operatorsNamedByVersion(snapshot).awaited.includes('machine-config') &&
+    (isRequired || isDegraded) &&
+    !hasOwnTrouble;
+  const blocksNext =
+    isDegraded && conditionIs(operator, 'Upgradeable', 'False')?.reason === 'DegradedPool' && !hasOwnTrouble;
+  const upgrade = upgradeOf(snapshot);
+  return compact([
+    (isNamed || isAwaited || blocksNext) && link('operator', ref('ClusterOperator', 'machine-config')),
+    version && upgrade?.state !== 'idle' && upgrade?.stage !== 'not-started' && link('update', version),
+  ]);
+}
+
+export const poolDegraded: Rule = {
+  id: 'pool-degraded',
+  doc: {
+    title: 'A pool is degraded',
+    detects:
+      'A MachineConfigPool with Degraded=True whose nodes show no reason. It also links every pool to the operator and the version that wait for it.',
+    ignores: 'A pool that is updating.',
+    fix: "Read the pool's conditions and the controller's log.",
+  },
+  *check(snapshot) {
+    for (const { pool } of rolloutsOf(snapshot)) {
+      const { name } = pool.metadata;
+      const degraded =
+        conditionIs(pool, 'NodeDegraded', 'True') ??
+        conditionIs(pool, 'RenderDegraded', 'True') ??
+        conditionIs(pool, 'Degraded', 'True');
+      const { updated, total } = poolStates(snapshot).find((state) => state.name === name)!;
+      yield {
+        object: refTo(pool),
+        aspect: 'pool',
+        severity: degraded ? 'blocker' : 'link',
+        basis: 'symptom',
+        title: `${degraded ? 'degraded, ' : ''}${updated} of ${total} nodes updated`,
+        summary: `Pool ${name} is degraded, and no deeper cause was found: ${lastWords(degraded?.message || degraded?.reason)}`,
+        explains: heldUpBy(snapshot, pool, degraded !== undefined),
+        evidence: [
+          degraded
+            ? fromCondition(pool, degraded, 'pool-degraded')
+            : fromField(pool, 'status', `Pool ${name} has ${updated} of ${total} nodes updated.`),
+        ],
+        remedies: [
+          look(`Read pool ${name}'s conditions`, describeCommand(snapshot, pool)),
+          look("Read the controller's log", controllerLogCommand(snapshot)),
+        ],
+        since: parseTime(degraded?.lastTransitionTime),
+        traits: [degraded?.type ?? ''],
+      };
+    }
+  },
+};

@@ -1,0 +1,85 @@
+import { compact } from '../../model/collections';
+import { adminCommand, describeCommand } from '../../model/commands';
+import { fromCondition } from '../../model/evidence';
+import type { Rule } from '../../model/finding';
+import { conditionIs } from '../../model/objects';
+import { refTo } from '../../model/ref';
+import { look } from '../../model/remedy';
+import { parseTime } from '../../model/time';
+import {
+  clusterVersionOf,
+  gateConditions,
+  refusalLinks,
+  refusalOf,
+  troubleConditions,
+  wordsOf,
+} from '../../model/version';
+import { lastWords } from '../../model/words';
+
+const PASSING = /^(PoolUpdating|UpdateInProgress|ClusterVersionUpdating)$/;
+const HAS_ITS_OWN_RULE =
+  /AdminAck|admin-acks|ClusterVersionOverrides|version overrides|ResourceDelet|resource deletions/i;
+const SCOPE = 'no minor update can begin; patch updates are not affected';
+
+export const notUpgradeable: Rule = {
+  id: 'not-upgradeable',
+  doc: {
+    title: 'An operator reports Upgradeable=False',
+    detects:
+      'Upgradeable=False on an operator, or on ClusterVersion alone. It stops a minor update from starting, never a patch or a running update.',
+    ignores: 'PoolUpdating and UpdateInProgress, which end with the running update.',
+    fix: "Do what the operator's message asks.",
+  },
+  *check(snapshot) {
+    const version = clusterVersionOf(snapshot);
+    const gates = gateConditions(version).filter((gate) => !PASSING.test(gate.reason ?? ''));
+    const refusing = snapshot.list('ClusterOperator').flatMap((operator) => {
+      const condition = conditionIs(operator, 'Upgradeable', 'False');
+      return condition ? { operator, condition } : [];
+    });
+    for (const { operator, condition } of refusing) {
+      if (PASSING.test(condition.reason ?? '')) continue;
+      const { name } = operator.metadata;
+      const mentions = (words: string) =>
+        words.includes(`operator ${name} `) || words.includes(condition.reason || '\n');
+      const isCited =
+        mentions(wordsOf(refusalOf(version))) ||
+        !/Cluster operator \S+ should|AdminAck|Overrides|ResourceDelet/.test(wordsOf(refusalOf(version)));
+      const gate = gates.find((candidate) => mentions(wordsOf(candidate)));
+      const followsFromTrouble =
+        condition.reason === 'DegradedPool' ||
+        (condition.reason === 'AsExpected' && troubleConditions(operator).length > 0);
+      yield {
+        object: refTo(operator),
+        aspect: followsFromTrouble ? 'operator' : undefined,
+        severity: 'risk',
+        title: 'not upgradeable',
+        summary: `Operator ${name} reports Upgradeable=False, so ${SCOPE}: ${lastWords(condition.message || condition.reason)}`,
+        explains: isCited ? refusalLinks(version, /Upgradeable/) : [],
+        evidence: compact([
+          fromCondition(operator, condition, 'not-upgradeable'),
+          version && gate && fromCondition(version, gate, 'not-upgradeable'),
+        ]),
+        remedies: [look(`Read what operator ${name} asks for`, describeCommand(snapshot, operator))],
+        since: parseTime(condition.lastTransitionTime),
+        traits: [name, condition.reason ?? ''],
+      };
+    }
+    const gate = gates.find(
+      (candidate) => !HAS_ITS_OWN_RULE.test(wordsOf(candidate)) && !/pools are updating/.test(wordsOf(candidate)),
+    );
+    if (!version || !gate || refusing.length) return;
+    yield {
+      object: refTo(version),
+      severity: 'risk',
+      basis: 'message',
+      title: 'not upgradeable',
+      summary: `ClusterVersion reports Upgradeable=False, so ${SCOPE}: ${lastWords(gate.message || gate.reason)}`,
+      explains: refusalLinks(version, /Upgradeable/),
+      evidence: [fromCondition(version, gate, 'not-upgradeable')],
+      remedies: [look('Read the whole reason', adminCommand(snapshot, 'upgrade'))],
+      since: parseTime(gate.lastTransitionTime),
+      traits: [gate.reason ?? ''],
+    };
+  },
+};

@@ -1,0 +1,93 @@
+import { compact } from '../../model/collections';
+import { command, describeCommand } from '../../model/commands';
+import { fromCondition } from '../../model/evidence';
+import { link, type Finding, type Rule } from '../../model/finding';
+import { conditionIs, conditionOf, type Operator } from '../../model/objects';
+import { ref } from '../../model/ref';
+import { look } from '../../model/remedy';
+import type { Snapshot } from '../../model/snapshot';
+import { hours, minutes, parseTime } from '../../model/time';
+import {
+  clusterVersionOf,
+  complaintsOf,
+  isControlPlaneUpdating,
+  namespacesOf,
+  operatorsNamedByVersion,
+  restlessOperators,
+  troubleConditions,
+} from '../../model/version';
+import { lastWords } from '../../model/words';
+
+// The first two are where `oc adm upgrade status` reports an error. Merely slow never fails, so the last is generous.
+const PATIENCE: Record<string, number> = { Available: minutes(20), Degraded: minutes(40), Progressing: hours(3) };
+
+function severityOf(snapshot: Snapshot, name: string, operator: Operator | undefined): Finding['severity'] {
+  const { blamed, awaited } = operatorsNamedByVersion(snapshot);
+  const troubles = troubleConditions(operator);
+  const lasting = troubles.some(({ lastTransitionTime }) => snapshot.hasLasted(lastTransitionTime));
+  if (!isControlPlaneUpdating(snapshot)) return lasting || blamed.includes(name) ? 'risk' : 'link';
+  const counted = awaited.includes(name) && name !== 'machine-config' ? complaintsOf(operator) : troubles;
+  const overdue = counted.some(({ type = '', lastTransitionTime }) =>
+    snapshot.hasLasted(lastTransitionTime, PATIENCE[type]),
+  );
+  return blamed.includes(name) || overdue ? 'blocker' : 'link';
+}
+
+export const operatorUnhealthy: Rule = {
+  id: 'operator-unhealthy',
+  doc: {
+    title: 'An operator is unavailable or degraded',
+    detects:
+      'An operator that ClusterVersion blames, or that has been unavailable for 20 minutes or degraded for 40 during an update, when nothing deeper explains it.',
+    ignores: 'Operators that are progressing, queued, or briefly degraded while nodes restart.',
+    fix: "Start from the operator's message and its pods.",
+  },
+  *check(snapshot) {
+    const version = clusterVersionOf(snapshot);
+    const { blamed, awaited } = operatorsNamedByVersion(snapshot);
+    for (const { name, operator } of restlessOperators(snapshot)) {
+      const object = ref('ClusterOperator', name);
+      const severity = severityOf(snapshot, name, operator);
+      const [complaint] = complaintsOf(operator);
+      const state = conditionIs(operator, 'Available', 'False')
+        ? 'unavailable'
+        : conditionIs(operator, 'Degraded', 'True')
+          ? 'degraded'
+          : 'not rolled out';
+      const holdsUpdate = isControlPlaneUpdating(snapshot) && (awaited.includes(name) || severity === 'blocker');
+      const blame =
+        blamed.includes(name) && (conditionIs(version, 'Failing', 'True') ?? conditionOf(version, 'Progressing'));
+      const [namespace] = namespacesOf(name, operator);
+      yield {
+        object,
+        aspect: 'operator',
+        severity,
+        basis: 'symptom',
+        title: state,
+        summary: `Operator ${name} has been ${state}${snapshot.forHowLong(complaint?.lastTransitionTime)}, and no deeper cause was found: ${lastWords(complaint?.message || complaint?.reason || (blame ? blame.message : ''))}`,
+        explains: compact([
+          version && holdsUpdate && link('update', version),
+          version && blamed.includes(name) && link('failing', version),
+        ]),
+        evidence: compact([
+          ...complaintsOf(operator).map((condition) => fromCondition(operator!, condition)),
+          version && blame && fromCondition(version, blame),
+        ]),
+        remedies: compact([
+          look(`Read operator ${name}'s conditions`, describeCommand(snapshot, object)),
+          namespace && look('List its pods and events', command(snapshot, 'get', 'pods,events', '-n', namespace)),
+        ]),
+        gaps: compact([
+          namespace &&
+            snapshot.data.source === 'files' &&
+            !snapshot.covers({ type: 'Pod', namespace }) && {
+              text: `The pods of operator ${name} were not all collected, so its trouble cannot be followed further.`,
+              command: command(snapshot, 'adm', 'inspect', `clusteroperator/${name}`),
+            },
+        ]),
+        since: parseTime(complaint?.lastTransitionTime),
+        traits: [name, state, complaint?.reason ?? ''],
+      };
+    }
+  },
+};

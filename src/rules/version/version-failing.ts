@@ -1,0 +1,75 @@
+import { compact } from '../../model/collections';
+import { command } from '../../model/commands';
+import { fromCondition, fromSignal } from '../../model/evidence';
+import { link, type Rule } from '../../model/finding';
+import { essenceOf } from '../../model/messages';
+import { conditionIs } from '../../model/objects';
+import { refTo } from '../../model/ref';
+import { look } from '../../model/remedy';
+import { parseTime } from '../../model/time';
+import { upgradeOf } from '../../model/upgrade';
+import { clusterVersionOf, isControlPlaneUpdating, operatorsNamedByVersion, refusalOf } from '../../model/version';
+import { lastWords } from '../../model/words';
+
+export const versionFailing: Rule = {
+  id: 'version-failing',
+  doc: {
+    title: 'The version operator is failing',
+    detects:
+      'ClusterVersion has Failing=True for a reason other than an operator, such as a manifest that it cannot apply.',
+    ignores: 'An update that is only in progress, and RetrievedUpdates=False.',
+    fix: "Read the version operator's log for the manifest and the error.",
+  },
+  *check(snapshot) {
+    const version = clusterVersionOf(snapshot);
+    if (!version) return;
+    const object = refTo(version);
+    const progress = conditionIs(version, 'Progressing', 'True');
+    const target = upgradeOf(snapshot)?.to;
+    const evidence = compact([progress && fromCondition(version, progress)]);
+    yield {
+      object,
+      aspect: 'update',
+      severity: 'link',
+      title: `cannot finish updating${target ? ` to ${target}` : ''}`,
+      summary: '',
+      evidence,
+    };
+
+    const failing = conditionIs(version, 'Failing', 'True');
+    if (!failing || failing === refusalOf(version)) return;
+    snapshot.wantLog('cluster-version-operator');
+    const updating = isControlPlaneUpdating(snapshot);
+    // A named operator is a better thing to show than the version that waits for it.
+    const blamesOperators =
+      operatorsNamedByVersion(snapshot).blamed.length > 0 && !/Could not update/.test(failing.message ?? '');
+    yield {
+      object,
+      aspect: blamesOperators ? 'failing' : undefined,
+      severity: updating ? 'blocker' : 'risk',
+      basis: 'symptom',
+      title: 'failing',
+      summary: `The version operator is failing: ${lastWords(failing.message ?? failing.reason)}`,
+      explains: updating ? [link('update', version)] : [],
+      evidence: [
+        fromCondition(version, failing, 'version-failing'),
+        ...snapshot.signals('update-error').slice(-2).map(fromSignal),
+      ],
+      remedies: [
+        look(
+          "Read the version operator's log",
+          command(
+            snapshot,
+            'logs',
+            '-n',
+            'openshift-cluster-version',
+            'deployment/cluster-version-operator',
+            '--tail=200',
+          ),
+        ),
+      ],
+      since: parseTime(failing.lastTransitionTime),
+      traits: [failing.reason ?? '', essenceOf(failing.message)],
+    };
+  },
+};

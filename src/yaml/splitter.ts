@@ -1,0 +1,75 @@
+import { JsonScanner } from './json-scanner';
+import { inMegabytes, MAX_LINE_LENGTH, MAX_OBJECT_SIZE, Refusal } from './limits';
+import { TextWindow, type PieceSink, type Scanner } from './piece';
+import { YamlScanner } from './yaml-scanner';
+
+const OBJECT_KEY = '["\']?(?:apiVersion|kind|metadata|items)["\']? ?:(?:\\s|$)';
+const VALUE_START = new RegExp(
+  '^(?:' +
+    [
+      `(?:--- )?[ \\t]{0,40}(?<json>\\{\\s{0,200}"|\\[\\s{0,200}[[{\\]])`,
+      `(?:--- )?[ \\t]{0,40}(?<flow>\\{\\s{0,200}${OBJECT_KEY})`,
+      `(?<indent> {0,16})(?:(?<dash>- (?:${OBJECT_KEY}|[&{]))|${OBJECT_KEY})`,
+      '[a-z_.][\\w.-]{0,200}:(?: |\\r?$)',
+    ].join('|') +
+    ')',
+  'gm',
+);
+const LOOKAHEAD = 512;
+
+/**
+ * Cuts a stream of text into documents, List items and the text between them, holding one object at a time.
+ * It accepts what people really save: YAML and JSON in any mix, with prompts, warnings and logs around them.
+ */
+export class Splitter {
+  private readonly window = new TextWindow();
+  private scanner: Scanner | undefined;
+
+  constructor(private readonly sink: PieceSink) {}
+
+  push(chunk: string): void {
+    const { window } = this;
+    window.append(chunk);
+    this.run();
+    const held = window.text.length - window.start;
+    if (!this.scanner && held > MAX_LINE_LENGTH)
+      throw new Refusal(`line ${window.line} is longer than ${inMegabytes(MAX_LINE_LENGTH)}`);
+    if (held > MAX_OBJECT_SIZE)
+      throw new Refusal(
+        `the object or line at line ${window.startLine} is larger than ${inMegabytes(MAX_OBJECT_SIZE)}`,
+      );
+  }
+
+  end(lastChunk = ''): void {
+    this.window.append(lastChunk);
+    this.window.ended = true;
+    this.run();
+  }
+
+  private run(): void {
+    while ((this.scanner ??= this.findValue())?.scan()) this.scanner = undefined;
+  }
+
+  /** Hands over the text before the next value, and returns a scanner for that value. */
+  private findValue(): Scanner | undefined {
+    const { window, sink } = this;
+    // Searching a slice lets a value start right where the last one ended, as in `{…}{…}`.
+    const rest = window.text.slice(window.position);
+    const safeEnd = window.ended ? rest.length : rest.length - LOOKAHEAD;
+    VALUE_START.lastIndex = 0;
+    const found = VALUE_START.exec(rest);
+    const match = found && found.index < safeEnd ? found : undefined;
+    const { json, flow, indent = '', dash } = match?.groups ?? {};
+    const opening = json ?? flow;
+    const wholeLines = () => (window.ended ? rest.length : safeEnd > 0 ? rest.lastIndexOf('\n', safeEnd - 1) + 1 : 0);
+
+    window.advanceTo(
+      window.position + (match ? match.index + (opening ? match[0].length - opening.length : 0) : wholeLines()),
+    );
+    const between = window.take();
+    if (/\S/.test(between.text)) sink.text(between.text, between.line);
+    if (!match) return undefined;
+    if (opening) return new JsonScanner(window, sink, json !== undefined);
+    return new YamlScanner(window, sink, indent.length, dash !== undefined);
+  }
+}
