@@ -70,7 +70,8 @@ export function findRoots(findings: RuleFinding[], controlPlaneIsMoving: boolean
 
 function merge(graph: CauseGraph, found: RuleFinding[], reach: Link[], suspects: RuleFinding[]): Cause {
   // The member that holds up the update speaks for the group.
-  const lead = found.find((member) => graph.pathUp([member]).at(-1)?.aspect === 'update') ?? found[0]!;
+  const lead =
+    found.find((member) => graph.pathUp(graph.withCarriers(member)).at(-1)?.aspect === 'update') ?? found[0]!;
   const all = [lead, ...found.filter((member) => member !== lead)];
   const members = uniqueBy(
     all.flatMap(({ object, alike = [] }) => [object, ...alike]),
@@ -81,7 +82,7 @@ function merge(graph: CauseGraph, found: RuleFinding[], reach: Link[], suspects:
   const severities = [...all, ...(lead.settling ? [] : effects)].map(({ severity }) => severity);
   const severity = SEVERITIES.find((level) => severities.includes(level))!;
 
-  const path = graph.pathUp([lead]);
+  const path = graph.pathUp(graph.withCarriers(lead));
   const evidence: Evidence[] = [
     ...shown.flatMap(({ evidence = [] }) => evidence),
     ...path.flatMap((link) => graph.at(link).flatMap(({ evidence = [] }) => evidence.slice(0, 3))),

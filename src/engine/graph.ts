@@ -34,10 +34,16 @@ export class CauseGraph {
     return this.findingsAt.get(vertexOf(aspect, object)) ?? [];
   }
 
+  /** A finding, and the links that other rules attached to the same aspect of its object. */
+  withCarriers(finding: RuleFinding): RuleFinding[] {
+    const { aspect, object } = finding;
+    return [finding, ...(aspect ? this.at({ aspect, object }) : []).filter(({ severity }) => severity === 'link')];
+  }
+
   /** Everything that a finding holds up, nearest first. */
   reach(finding: RuleFinding): Link[] {
     const reached = new Map<string, Link>();
-    const queue = firmLinks([finding]);
+    const queue = firmLinks(this.withCarriers(finding));
     for (const next of queue) {
       const vertex = vertexOf(next.aspect, next.object);
       if (reached.has(vertex)) continue;

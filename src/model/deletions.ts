@@ -29,6 +29,7 @@ export const terminatingNamespaces = perSnapshot((snapshot) => snapshot.list('Na
 
 export const deletingObjects = perSnapshot((snapshot): KubeObject[] => {
   snapshot.demand({ type: DELETIONS });
+  for (const type of ['PersistentVolumeClaim', 'PersistentVolume', 'VolumeAttachment']) snapshot.demand({ type });
   for (const { metadata } of terminatingNamespaces(snapshot)) snapshot.contentsOf(metadata.name);
   return snapshot.everything().filter(isDeleting);
 });

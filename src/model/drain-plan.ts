@@ -19,6 +19,8 @@ export interface DrainOptions {
   podSelector?: string;
   /** Milliseconds for each node. */
   timeout?: number;
+  /** Milliseconds to wait for volumes to detach, once the pods are gone. */
+  volumeTimeout?: number;
   dryRun?: 'client' | 'server';
 }
 
@@ -32,6 +34,8 @@ export const CONSENT_FLAGS: Record<Consent, string> = {
   ignoreDaemonSets: '--ignore-daemonsets',
   deleteEmptyDirData: '--delete-emptydir-data',
 };
+
+export const SKIPPED_FOR_AGE = 'has been terminating past the skip-wait limit';
 
 export interface Fate {
   /** `refused`: it needs an option that was not given, which stops the whole drain. */
@@ -48,8 +52,7 @@ export interface Fate {
 export function fateOf(pod: Pod, options: DrainOptions, now: number, daemonSetIsGone: boolean): Fate {
   const stays = (reason: string, needs: Consent[] = []): Fate => ({ verdict: 'stays', reason, needs, losses: [] });
   const skipAfter = seconds(options.skipWaitForDeleteSeconds ?? 0);
-  if (skipAfter > 0 && now - (deletionTime(pod) ?? now) > skipAfter)
-    return stays('has been terminating past the skip-wait limit');
+  if (skipAfter > 0 && now - (deletionTime(pod) ?? now) > skipAfter) return stays(SKIPPED_FOR_AGE);
   const isDaemon = isDaemonSetPod(pod) && !isFinished(pod);
   if (isDaemon && !daemonSetIsGone) {
     return {

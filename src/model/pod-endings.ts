@@ -53,7 +53,8 @@ function driversOn(
 
 function examine(snapshot: Snapshot, pod: Pod): SlowEnding {
   const node = pod.spec?.nodeName;
-  snapshot.wantLog('kubelet', node);
+  // Only OpenShift's kubelet serves its own journal.
+  if (snapshot.get('Node', node)?.status?.nodeInfo?.osImage?.includes('CoreOS')) snapshot.wantLog('kubelet', node);
   const inline = pod.spec?.volumes?.filter(({ csi, nfs, iscsi }) => csi ?? nfs ?? iscsi) ?? [];
   const drivers = compact([
     ...inline.map(({ csi }) => csi?.driver),

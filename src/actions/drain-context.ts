@@ -1,0 +1,28 @@
+import type { ClusterPort } from '../model/cluster-port';
+import type { DrainEventBody, Outcome } from '../model/drain-events';
+import type { DrainOptions } from '../model/drain-plan';
+import type { Writer } from './write-path';
+
+/** What the parts of one node's drain share. */
+export interface DrainContext {
+  port: ClusterPort;
+  node: string;
+  options: DrainOptions;
+  /** Unset when someone else's drain is only being watched. */
+  writer?: Writer;
+  signal: AbortSignal;
+  emit(event: DrainEventBody): void;
+  /** Repeats a request through an outage, and says so meanwhile. */
+  persist<T>(request: () => Promise<T>): Promise<T>;
+  noteHealth(error?: unknown): void;
+}
+
+/** Ends a drain short of "drained". */
+export class DrainStop extends Error {
+  constructor(
+    readonly outcome: Outcome,
+    message: string,
+  ) {
+    super(message);
+  }
+}

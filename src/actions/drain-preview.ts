@@ -1,0 +1,40 @@
+import type { ClusterPort } from '../model/cluster-port';
+import type { Gap } from '../model/finding';
+import { outageWarnings, planDrain, type DrainOptions, type DrainPlan } from '../model/drain-plan';
+import { settle } from '../model/settle';
+import type { Snapshot } from '../model/snapshot';
+import { unique } from '../model/collections';
+import { pluralOf } from '../model/kinds';
+import { listOf } from '../model/words';
+
+export interface DrainPreview {
+  snapshot: Snapshot;
+  plans: DrainPlan[];
+  warnings: string[];
+  gaps: Gap[];
+}
+
+export function previewOf(snapshot: Snapshot, names: string[], options: DrainOptions): DrainPreview {
+  const nodes = names.flatMap((name) => snapshot.get('Node', name) ?? []);
+  const plans = nodes.map((node) => planDrain(snapshot, node, options));
+  const warnings = outageWarnings(snapshot, nodes);
+  const unread = unique(
+    [...snapshot.demands.values()].filter((query) => !snapshot.covers(query)).map(({ type }) => pluralOf(type)),
+  );
+  return {
+    snapshot,
+    plans,
+    warnings,
+    gaps: unread.length ? [{ text: `Could not read ${listOf(unread, 8)}, so this plan may be incomplete.` }] : [],
+  };
+}
+
+/** Reads what a drain of these nodes would meet. Writes nothing. */
+export async function previewDrain(port: ClusterPort, names: string[], options: DrainOptions): Promise<DrainPreview> {
+  const observer = port.observe();
+  try {
+    return await settle(observer, {}, (snapshot) => previewOf(snapshot, names, options));
+  } finally {
+    observer.close();
+  }
+}

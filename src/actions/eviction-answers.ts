@@ -1,0 +1,89 @@
+import { ApiError } from '../model/cluster-port';
+import { webhooksNamedIn } from '../model/messages';
+import type { Obstacle } from '../model/obstacles';
+import { ref, type Ref } from '../model/ref';
+import { seconds } from '../model/time';
+import { excerpt, messageOf } from '../model/words';
+
+/** The backstop: a budget that opens is retried at once, through its watch. */
+export const SLOW_RETRY = seconds(5);
+
+export interface Refused {
+  obstacle: Obstacle;
+  /** Retrying cannot help, so the drain ends. */
+  isFatal?: boolean;
+  retryIn: number;
+  /** Retry-After: nothing may bring the retry forward. */
+  isThrottled?: boolean;
+}
+
+/** What a failed eviction or deletion means, given that the pod is still there. */
+export function interpret(error: unknown, pod: Ref): Refused {
+  const why = excerpt(messageOf(error)).replace(/\.$/, '');
+  if (!(error instanceof ApiError))
+    return { obstacle: { kind: 'error', name: 'an error', why, outlook: 'never' }, isFatal: true, retryIn: SLOW_RETRY };
+  const { status, message, causes, retryAfter } = error;
+  const retry = (obstacle: Obstacle, usually = SLOW_RETRY): Refused => ({
+    obstacle,
+    retryIn: retryAfter ?? usually,
+    isThrottled: retryAfter !== undefined,
+  });
+
+  if (
+    causes.some(({ reason }) => reason === 'NamespaceTerminating') ||
+    message.includes('because it is being terminated')
+  ) {
+    const object = ref('Namespace', pod.namespace ?? '');
+    return retry({
+      kind: 'namespace-terminating',
+      name: `terminating namespace ${pod.namespace}`,
+      why: 'it refuses evictions, and has yet to delete this pod itself',
+      outlook: 'clears',
+      object,
+    });
+  }
+  const [webhook] = webhooksNamedIn(message);
+  if (webhook)
+    return retry({ kind: 'webhook', name: `webhook ${webhook}`, why, outlook: status === 429 ? 'clears' : 'unknown' });
+  if (message.includes('more than one PodDisruptionBudget'))
+    return retry({ kind: 'budgets-overlap', name: 'overlapping budgets', why, outlook: 'never' });
+  const budgetCause = causes.find(({ reason }) => reason === 'DisruptionBudget')?.message;
+  if (budgetCause ?? /disruption budget|pdb disruptions allowed|DisruptedPods map|PodDisruptionBudget/.test(message)) {
+    const name = /disruption budget (\S+) /.exec(budgetCause ?? '')?.[1];
+    const object = name ? ref('PodDisruptionBudget', name, pod.namespace) : undefined;
+    const obstacle: Obstacle = {
+      kind: 'budget',
+      name: name ? `budget ${pod.namespace}/${name}` : 'its budget',
+      why: excerpt(budgetCause ?? why)
+        .replace(/^The disruption budget \S+/, 'it')
+        .replace(/\.$/, ''),
+      outlook: 'unknown',
+      object,
+    };
+    // This Retry-After only means "not processed yet", which the budget's watch answers better.
+    return { ...retry(obstacle), isThrottled: false };
+  }
+  if (status === 403)
+    return {
+      obstacle: { kind: 'permission', name: 'a missing permission', why, outlook: 'never' },
+      isFatal: true,
+      retryIn: SLOW_RETRY,
+    };
+  if (status === 404)
+    return retry({
+      kind: 'error',
+      name: `missing namespace ${pod.namespace}`,
+      why: 'the namespace is gone but the pod is not, and only a plain deletion can remove it',
+      outlook: 'never',
+    });
+  if (status === 400 || status === 422)
+    return {
+      obstacle: { kind: 'error', name: 'a rejected request', why, outlook: 'never' },
+      isFatal: true,
+      retryIn: SLOW_RETRY,
+    };
+  return retry(
+    { kind: 'error', name: status === 429 ? 'throttling' : 'the API server', why, outlook: 'clears' },
+    seconds(1),
+  );
+}

@@ -1,0 +1,62 @@
+import { allowedBy, budgetsOf, spendsBudget } from '../model/budgets';
+import type { Observer } from '../model/cluster-port';
+import type { Budget } from '../model/objects';
+import { forecastObstacles } from '../model/obstacles';
+import { isReady } from '../model/pods';
+import { Snapshot } from '../model/snapshot';
+import type { DrainContext } from './drain-context';
+import type { Entry } from './pod-ledger';
+
+/**
+ * Watches whatever governs the pods that are still there, to name their blockers and to retry the moment a budget
+ * opens. It informs the drain and never decides that a pod is gone.
+ */
+export class Forecaster {
+  private observer?: Observer;
+
+  constructor(
+    private readonly context: DrainContext,
+    private readonly onChange: () => void,
+  ) {}
+
+  update(entries: Entry[]): void {
+    const { port, options } = this.context;
+    this.observer ??= port.observe(this.onChange);
+    const snapshot = new Snapshot(this.observer.data());
+    const forecasts = forecastObstacles(
+      snapshot,
+      entries.map(({ pod }) => pod),
+      { evicts: !options.disableEviction },
+    );
+    const places = new Map<Budget, number>();
+    for (const entry of entries) {
+      entry.forecast = forecasts.get(entry.pod);
+      const isAboutBudgets = entry.refused?.obstacle.kind.startsWith('budget') && !entry.isInFlight;
+      if (isAboutBudgets && this.hasOpened(snapshot, entry, places)) entry.nextAttempt = 0;
+    }
+    this.observer.want(snapshot.demands.values());
+  }
+
+  close(): void {
+    this.observer?.close();
+  }
+
+  /** `places` counts each budget's allowance down, so that one opening wakes one pod and not all of them. */
+  private hasOpened(snapshot: Snapshot, entry: Entry, places: Map<Budget, number>): boolean {
+    const { pod, judgedBy } = entry;
+    if (!snapshot.covers({ type: 'PodDisruptionBudget', namespace: pod.metadata.namespace })) return false;
+    const budgets = budgetsOf(snapshot, pod);
+    const situation = [isReady(pod), pod.status?.phase, ...budgets];
+    if (judgedBy?.length === situation.length && judgedBy.every((part, index) => part === situation[index]))
+      return false;
+    const [budget] = budgets;
+    if (budgets.length > 1) return false;
+    if (budget && spendsBudget(snapshot, pod, budget)) {
+      const left = places.get(budget) ?? allowedBy(budget);
+      if (left < 1) return false;
+      places.set(budget, left - 1);
+    }
+    entry.judgedBy = situation;
+    return true;
+  }
+}

@@ -1,0 +1,112 @@
+import { compact } from '../model/collections';
+import { isDeleting } from '../model/deletions';
+import { isCordoned, isMidUpdate, daemonSays } from '../model/nodes';
+import { isKind, type KubeObject } from '../model/objects';
+import { labelOf, sameObject, type Ref } from '../model/ref';
+import type { Action, Remedy } from '../model/remedy';
+import { capitalize } from '../model/words';
+import type { Confirm, WritePath } from './write-path';
+
+export interface RemedyHost {
+  confirm: Confirm;
+  /** Stores an object's YAML locally, and returns where. */
+  saveBackup(target: Ref, yaml: string): Promise<string>;
+}
+
+export type RemedyResult =
+  { outcome: 'declined' } | { outcome: 'unneeded'; why: string } | { outcome: 'applied'; backup?: string };
+
+const VERBS: Record<Action['type'], string> = {
+  cordon: 'Cordon',
+  uncordon: 'Uncordon',
+  'unpause-pool': 'Unpause',
+  'delete-pod': 'Delete Pod',
+  'force-delete-pod': 'Force Delete',
+  'remove-finalizer': 'Remove Finalizer',
+  'finalize-namespace': 'Force Namespace',
+};
+
+/** Why the action no longer applies to the object as it is now. */
+function whyUnneeded(action: Action, object: KubeObject | undefined, uid: string | undefined): string | undefined {
+  if (!object) return 'is already gone';
+  if (uid && object.metadata.uid !== uid) return 'was re-created under a new UID, so this no longer applies to it';
+  const forcesDeletion = ['remove-finalizer', 'finalize-namespace', 'force-delete-pod'].includes(action.type);
+  if (forcesDeletion && !isDeleting(object)) return 'is not being deleted';
+  if (action.type === 'remove-finalizer' && !object.metadata.finalizers?.includes(action.finalizer))
+    return 'no longer has that finalizer';
+  if (isKind(object, 'Node') && isCordoned(object) === (action.type === 'cordon')) return `is already ${action.type}ed`;
+  return isKind(object, 'MachineConfigPool') && !object.spec?.paused ? 'is not paused' : undefined;
+}
+
+/** Where the action would fight the Machine Config Operator. */
+export function operatorConflict(action: Action, object: KubeObject): string | undefined {
+  if (!isKind(object, 'Node') || !daemonSays(object, 'state')) return undefined;
+  if (action.type === 'uncordon') {
+    return isMidUpdate(object)
+      ? 'Warning: the Machine Config Operator is updating this node. It may cordon it again, or reboot it under the pods that return.'
+      : undefined;
+  }
+  return isMidUpdate(object)
+    ? 'Warning: the Machine Config Operator is updating this node, and uncordons it at the end, whoever cordoned it.'
+    : "Warning: a cordoned node counts against its pool's maxUnavailable and is not picked for an update, which can halt the pool.";
+}
+
+/** Plan, confirm, re-read, execute. */
+export async function applyRemedy(
+  path: WritePath,
+  remedy: Remedy & { action: Action },
+  host: RemedyHost,
+): Promise<RemedyResult> {
+  path.assertWritable();
+  const { action } = remedy;
+  const unneeded = (why: string) =>
+    ({ outcome: 'unneeded', why: `${capitalize(labelOf(action.target))} ${why}. Nothing was changed.` }) as const;
+  const planned = await path.port.read(action.target);
+  const staleAtPlan = whyUnneeded(action, planned, action.uid);
+  if (!planned || staleAtPlan) return unneeded(staleAtPlan ?? '');
+
+  const uid = planned.metadata.uid ?? '';
+  const losesData = remedy.risk === 'dataLoss';
+  const conflict = operatorConflict(action, planned);
+  const proposal = {
+    question: `${remedy.title}?`,
+    details: compact([
+      losesData ? `This can lose data. ${remedy.consequence}` : remedy.consequence,
+      conflict,
+      losesData && "The object's YAML is saved locally first.",
+    ]),
+    verb: VERBS[action.type],
+    mustType: losesData ? action.target.name : undefined,
+  };
+  const writer = await path.authorize(
+    proposal,
+    host.confirm,
+    (write) => write.type === action.type && write.uid === uid && sameObject(write.target, action.target),
+  );
+  if (!writer) return { outcome: 'declined' };
+
+  // The dialog may have been open for a long time.
+  path.assertWritable();
+  const current = await path.port.read(action.target);
+  const stale = whyUnneeded(action, current, uid);
+  if (!current || stale) return unneeded(stale ?? '');
+  if (operatorConflict(action, current) !== conflict)
+    return unneeded('changed while you were deciding: the operator has begun or finished updating it');
+  const backup = losesData ? await host.saveBackup(action.target, await path.port.readYaml(action.target)) : undefined;
+  await writer.send(
+    action.type === 'remove-finalizer'
+      ? { ...action, uid, index: current.metadata.finalizers!.indexOf(action.finalizer) }
+      : { ...action, uid },
+  );
+  return { outcome: 'applied', backup };
+}
+
+export const schedulingRemedy = (type: 'cordon' | 'uncordon', node: string): Remedy & { action: Action } => ({
+  title: `${VERBS[type]} node ${node}`,
+  risk: 'safe',
+  consequence:
+    type === 'cordon'
+      ? 'No new pods are scheduled there. Its pods keep running.'
+      : 'Pods can be scheduled there again.',
+  action: { type, target: { kind: 'Node', name: node } },
+});

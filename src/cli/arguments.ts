@@ -1,0 +1,41 @@
+import { InvalidArgumentError } from 'commander';
+import { parseTime } from '../model/time';
+
+const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+
+/** Go's form, as kubectl takes it: `90s`, `1h30m`, `0`. */
+export function duration(text: string): number {
+  if (!/^(0|(\d+(\.\d+)?(ms|s|m|h))+)$/.test(text))
+    throw new InvalidArgumentError('Give a duration with its unit, such as 90s or 5m.');
+  return [...text.matchAll(/([\d.]+)(ms|s|m|h)/g)].reduce(
+    (sum, [, amount, unit = '']) => sum + Number(amount) * UNITS[unit]!,
+    0,
+  );
+}
+
+export function integer(text: string): number {
+  if (!/^-?\d+$/.test(text)) throw new InvalidArgumentError('Give a whole number.');
+  return Number(text);
+}
+
+/** A time with no zone is UTC, like every time in a cluster. */
+export function time(text: string): number {
+  const given = text.trim().replace(' ', 'T');
+  const parsed = /^\d{4}-\d\d-\d\d/.test(given) ? parseTime(/T[\d:.]+$/.test(given) ? `${given}Z` : given) : undefined;
+  if (parsed === undefined) throw new InvalidArgumentError('Give a time such as 2026-03-01T12:00:00Z.');
+  return parsed;
+}
+
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(',')];
+
+const SWITCH = /^(--(?:force|ignore-daemonsets|delete-emptydir-data|delete-local-data|disable-eviction))=(true|false)$/;
+
+/** kubectl takes `--force=true`, and a bare `--dry-run` that does not swallow the next word. */
+export const asKubectlReadsThem = (words: string[]): string[] =>
+  words.flatMap((word, index) => {
+    const [, flag, value] = SWITCH.exec(word) ?? [];
+    if (flag) return value === 'true' ? [flag] : [];
+    return word === '--dry-run' && !/^(none|client|server)$/.test(words[index + 1] ?? '')
+      ? ['--dry-run=client']
+      : [word];
+  });

@@ -1,0 +1,46 @@
+import type { Diagnosis } from '../model/diagnosis';
+import type { Severity } from '../model/finding';
+import type { SnapshotOptions } from '../model/snapshot';
+import { diagnosisJson, toJsonText } from '../present/json';
+import { markdownReport } from '../present/markdown';
+import { diagnosisText } from '../present/text';
+import { EXIT, terminalOf } from './output';
+import { diagnoseFiles, diagnoseLive, type SourceFlags } from './sources';
+
+export interface DiagnoseFlags extends SourceFlags {
+  output: 'text' | 'json' | 'markdown';
+  all?: boolean;
+  redact?: boolean;
+  node?: string[];
+  pool?: string[];
+}
+
+function read(paths: string[], flags: DiagnoseFlags, rehearsal?: SnapshotOptions['rehearsal']): Promise<Diagnosis> {
+  const options = { stuckAfter: flags.stuckAfter, rehearsal };
+  return paths.length ? diagnoseFiles(paths, flags, options) : diagnoseLive(flags, options);
+}
+
+function print(diagnosis: Diagnosis, { output, all, redact }: DiagnoseFlags, failing: Severity[]): number {
+  const renderers = {
+    text: () => diagnosisText(diagnosis, terminalOf(process.stdout), all),
+    json: () => `${toJsonText(diagnosisJson(diagnosis), 2)}\n`,
+    markdown: () => markdownReport(diagnosis, { redact }),
+  };
+  process.stdout.write(renderers[output]());
+  return diagnosis.causes.some(({ severity }) => failing.includes(severity)) ? EXIT.found : EXIT.fine;
+}
+
+export async function runDiagnose(paths: string[], flags: DiagnoseFlags): Promise<number> {
+  if (flags.redact && flags.output !== 'markdown') throw new Error('--redact applies to -o markdown only.');
+  return print(await read(paths, flags), flags, ['blocker']);
+}
+
+export async function runPreflight(paths: string[], flags: DiagnoseFlags): Promise<number> {
+  const { node: nodes = [], pool: pools = [] } = flags;
+  const diagnosis = await read(paths, flags, { nodes, pools });
+  const unknownNode = nodes.find((wanted) => !diagnosis.nodes.some(({ name }) => name === wanted));
+  const unknownPool = pools.find((wanted) => !diagnosis.pools.some(({ name }) => name === wanted));
+  if (unknownNode ?? unknownPool)
+    throw new Error(`No ${unknownNode ? `node "${unknownNode}"` : `pool "${unknownPool}"`} was found.`);
+  return print(diagnosis, flags, ['blocker', 'risk']);
+}

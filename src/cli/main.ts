@@ -1,0 +1,120 @@
+import { Command, CommanderError, Option } from 'commander';
+import { version } from '../../package.json';
+import { messageOf } from '../model/words';
+import { asKubectlReadsThem, duration, integer, repeated, time } from './arguments';
+import type { DiagnoseFlags } from './diagnose';
+import type { DrainFlags } from './drain';
+import type { LintFlags } from './lint';
+import { EXIT, warn } from './output';
+
+const program = new Command('upgrade-doctor')
+  .description('Finds the root cause of a stuck OpenShift or Kubernetes upgrade, and the safest way out.')
+  .version(version)
+  .option('--kubeconfig <file>', 'kubeconfig to use instead of KUBECONFIG or ~/.kube/config')
+  .option('--context <name>', 'kubeconfig context to use instead of the current one')
+  .configureHelp({ showGlobalOptions: true })
+  .configureOutput({ outputError: (text) => warn(text.trim()) })
+  .exitOverride()
+  .addHelpText('after', '\nExit codes: 0 nothing found, or done; 1 something found, or not drained; 2 could not run.');
+
+/** Each command's code loads only when it runs. */
+function command<Argument, Flags>(
+  usage: string,
+  description: string,
+  formats: string[],
+  run: (argument: Argument, flags: Flags) => Promise<number>,
+): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .addOption(new Option('-o, --output <format>', 'output format').choices(formats).default('text'))
+    .action(async (argument: Argument, _flags, self: Command) => {
+      process.exitCode = await run(argument, self.optsWithGlobals() as Flags);
+    });
+}
+
+const now = () =>
+  new Option('--now <time>', 'for files: the moment that they show, such as 2026-03-01T12:00:00Z').argParser(time);
+const stuckAfter = () =>
+  new Option(
+    '--stuck-after <duration>',
+    'how long a deletion or outage may last before it is stuck (default: 5m)',
+  ).argParser(duration);
+const all = () => new Option('--all', 'in text, show evidence and remedies for every cause');
+
+command(
+  'diagnose [paths...]',
+  'find root causes in files, folders, archives or "-"; with no path, in the cluster',
+  ['text', 'json', 'markdown'],
+  async (paths: string[], flags: DiagnoseFlags) => (await import('./diagnose')).runDiagnose(paths, flags),
+)
+  .addOption(now())
+  .addOption(stuckAfter())
+  .addOption(all())
+  .option('--redact', 'in markdown, replace host names, addresses and user namespaces with aliases');
+
+command(
+  'preflight [paths...]',
+  'find what would block the next drain or upgrade; changes nothing',
+  ['text', 'json'],
+  async (paths: string[], flags: DiagnoseFlags) => (await import('./diagnose')).runPreflight(paths, flags),
+)
+  .option('--node <name>', 'rehearse only this node (repeatable)', repeated)
+  .option('--pool <name>', 'rehearse only this MachineConfigPool (repeatable)', repeated)
+  .addOption(now())
+  .addOption(stuckAfter())
+  .addOption(all());
+
+command(
+  'drain [nodes...]',
+  "drain nodes one after another, with kubectl drain's flags",
+  ['text', 'json'],
+  async (nodes: string[], flags: DrainFlags) => (await import('./drain')).runDrain(nodes, flags),
+)
+  .option('--force', 'also remove pods that have no controller')
+  .option('--ignore-daemonsets', 'leave DaemonSet pods running')
+  .option('--delete-emptydir-data', 'also remove pods with emptyDir volumes, whose data is lost')
+  .addOption(new Option('--delete-local-data').hideHelp())
+  .option('--grace-period <seconds>', "seconds for each pod to end; negative means the pod's own", integer, -1)
+  .option('--timeout <duration>', 'give up on a node after this long (default: never)', duration)
+  .option('--disable-eviction', 'delete pods instead of evicting them, which ignores their budgets')
+  .option(
+    '--skip-wait-for-delete-timeout <seconds>',
+    'leave pods that have been terminating longer than this',
+    integer,
+    0,
+  )
+  .option('-l, --selector <labels>', 'drain the nodes that match')
+  .option('--pod-selector <labels>', 'remove only the pods that match')
+  .option('--chunk-size <count>', 'page size for lists', integer, 500)
+  .addOption(
+    new Option('--dry-run <mode>', 'show what would happen').choices(['none', 'client', 'server']).default('none'),
+  )
+  .option('--volume-timeout <duration>', 'how long to wait for volumes to detach (default: 30s)', duration)
+  .option('-v, --verbose', 'log every write to standard error');
+
+command(
+  'lint <files...>',
+  "show the editor's YAML diagnostics",
+  ['text', 'json'],
+  async (files: string[], flags: LintFlags) => (await import('./lint')).runLint(files, flags),
+)
+  .addOption(now())
+  .option('--disable <code>', 'turn a diagnostic code off (repeatable)', repeated)
+  .option('--warning-after <duration>', 'age at which a stuck deletion is a warning (default: 5m)', duration)
+  .option('--error-after <duration>', 'age at which it is an error (default: 1h)', duration);
+
+command(
+  'capture <file>',
+  'save what a diagnosis needs as a .tar.gz',
+  ['text', 'json'],
+  async (file: string, flags: DiagnoseFlags & LintFlags) => (await import('./capture')).runCapture(file, flags),
+).addOption(stuckAfter());
+
+// A reader that has had enough, like `head`, is no failure.
+process.stdout.on('error', () => {});
+
+program.parseAsync(asKubectlReadsThem(process.argv.slice(2)), { from: 'user' }).catch((error: unknown) => {
+  if (!(error instanceof CommanderError)) warn(`upgrade-doctor: ${messageOf(error)}`);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.fine : EXIT.couldNotRun;
+});

@@ -1,0 +1,52 @@
+import type { KubeconfigChoice } from '../cluster/kubeconfig';
+import { diagnoseCluster } from '../engine/cooperative';
+import { diagnose } from '../engine/diagnose';
+import type { Diagnosis } from '../model/diagnosis';
+import { Snapshot, type SnapshotOptions } from '../model/snapshot';
+import { count } from '../model/words';
+import { withProgress } from './output';
+
+export interface SourceFlags extends KubeconfigChoice {
+  now?: number;
+  stuckAfter?: number;
+}
+
+export async function diagnoseFiles(
+  paths: string[],
+  { now }: SourceFlags,
+  options: SnapshotOptions,
+): Promise<Diagnosis> {
+  const [{ readDump }, { pinpointAll }] = await Promise.all([import('../dump/read-dump'), import('../dump/pinpoint')]);
+  const input = paths.includes('-') ? { bytes: process.stdin } : undefined;
+  const { data, texts } = await withProgress((report) =>
+    readDump(paths, { now, input, onFile: (file) => report(`Reading ${file}`) }),
+  );
+  return pinpointAll(diagnose(new Snapshot(data, options)), texts);
+}
+
+export async function diagnoseLive(
+  flags: SourceFlags,
+  options: SnapshotOptions,
+  afterRound?: (diagnosis: Diagnosis) => void,
+): Promise<Diagnosis> {
+  if (flags.now !== undefined) throw new Error('--now is for files; a live cluster is read as of its own clock.');
+  const connection = await (await import('../cluster/connection')).Connection.open(flags);
+  const store = connection.observe();
+  try {
+    await connection.greet();
+    const diagnosis = await withProgress((report) =>
+      diagnoseCluster(store, options, {
+        afterRound(round) {
+          afterRound?.(round);
+          report(`Reading ${connection.context}: ${count(round.snapshot.everything().length, 'object')} so far`);
+        },
+      }),
+    );
+    const blindness = store.blindness();
+    if (blindness) throw new Error(blindness);
+    return diagnosis;
+  } finally {
+    store.close();
+    connection.close();
+  }
+}

@@ -1,0 +1,46 @@
+import type { Agent } from 'node:http';
+import { BlockList, isIP } from 'node:net';
+import type { Target } from './kubeconfig';
+
+const variable = (name: string) => process.env[name] || process.env[name.toLowerCase()] || '';
+
+function isExempt(host: string, port: string, entry: string): boolean {
+  const [address = '', bits] = entry.split('/');
+  if (bits && isIP(address)) {
+    const family = isIP(address) === 6 ? 'ipv6' : 'ipv4';
+    const range = new BlockList();
+    range.addSubnet(address, Number(bits), family);
+    return isIP(host) === isIP(address) && range.check(host, family);
+  }
+  const name = entry.replace(new RegExp(`:${port}$`), '').replace(/^\*\./, '.');
+  return entry === '*' || host === name || host.endsWith(name.startsWith('.') ? name : `.${name}`);
+}
+
+/** As Go decides: `proxy-url`, else HTTPS_PROXY unless the host is loopback or in NO_PROXY (names, ports and CIDR). */
+export function proxyFor({ server, cluster }: Target): string | undefined {
+  if (cluster['proxy-url']) return cluster['proxy-url'];
+  const { protocol, hostname, port } = new URL(server);
+  const host = hostname.replace(/^\[|\]$/g, '');
+  const exemptions = [
+    'localhost',
+    '127.0.0.0/8',
+    '::1',
+    ...variable('NO_PROXY')
+      .toLowerCase()
+      .split(/[\s,]+/)
+      .filter(Boolean),
+  ];
+  const proxy = variable(protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY');
+  if (!proxy || exemptions.some((entry) => isExempt(host, port || '443', entry))) return undefined;
+  return proxy.includes('://') ? proxy : `http://${proxy}`;
+}
+
+export async function proxyAgent(proxy: string): Promise<Agent> {
+  if (!URL.canParse(proxy)) throw new Error('The proxy address in proxy-url or HTTPS_PROXY is not a URL.');
+  if (!proxy.startsWith('socks'))
+    return new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, { keepAlive: true });
+  // Go lets a SOCKS proxy resolve the name.
+  return new (await import('socks-proxy-agent')).SocksProxyAgent(proxy.replace(/^socks5:/, 'socks5h:'), {
+    keepAlive: true,
+  });
+}

@@ -1,0 +1,121 @@
+import { compact } from '../model/collections';
+import type { Cause, Diagnosis } from '../model/diagnosis';
+import { labelOf } from '../model/ref';
+import { formatTime } from '../model/time';
+import { capitalize, count, printable } from '../model/words';
+import { aliasesFor } from './aliases';
+import { impactOf } from './impact';
+import { TIMELINE_CAVEAT, timelineOf } from './timeline';
+import { causeHeading, describePool, progressOf, RISK_WORDS, verdictOf } from './verdict';
+
+const ENTITIES: Record<string, string> = { '<': '&lt;', '>': '&gt;', '&': '&amp;' };
+
+/** Cluster text stays text: no markup, HTML, link, mention or table cell comes of it. */
+export const escapeMarkdown = (text: string): string =>
+  printable(text)
+    .replace(/[<>&]/g, (character) => ENTITIES[character]!)
+    .replace(/[\\`*_[\]|~#@${}]|(?<=\])\(|:(?=\/\/)|(?<=www)\.|^[-+=]|(?<=^\d{1,9})[.)](?= )/g, '\\$&');
+
+function fenced(command: string, indent: string): string[] {
+  const longestRun = Math.max(2, ...(command.match(/`+/g) ?? []).map(({ length }) => length));
+  const fence = '`'.repeat(longestRun + 1);
+  return [`${indent}${fence}sh`, indent + printable(command), indent + fence];
+}
+
+interface Pen {
+  /** Escapes, after any aliasing. */
+  text(text: string): string;
+  command(command: string | undefined, indent: string): string[];
+  place(file: string): string;
+}
+
+function causeSection(cause: Cause, position: number, pen: Pen): string[] {
+  return [
+    `### ${position}. ${capitalize(cause.severity)}: ${pen.text(causeHeading(cause))}`,
+    '',
+    pen.text(cause.summary),
+    '',
+    `Signature: \`${cause.signature}\``,
+    '',
+    '#### Chain',
+    '',
+    ...cause.chain.map(
+      ({ object, note }, index) => `${index + 1}. ${pen.text(`${capitalize(labelOf(object))}: ${note}`)}`,
+    ),
+    '',
+    '#### Evidence',
+    '',
+    ...cause.evidence.map(
+      ({ text, file, line }) => `- ${pen.text(text)}${file ? ` (${pen.text(pen.place(file))}:${line})` : ''}`,
+    ),
+    '',
+    '#### Remedies, safest first',
+    '',
+    ...cause.remedies.flatMap(({ title, risk, consequence, command }) => [
+      `- **${pen.text(title)}** (${RISK_WORDS[risk]}). ${pen.text(consequence)}`,
+      ...pen.command(command, '  '),
+    ]),
+    '',
+  ];
+}
+
+/** A report for a ticket. With `redact`, host names, addresses and user namespaces become aliases. */
+export function markdownReport(diagnosis: Diagnosis, { redact = false } = {}): string {
+  const { upgrade, pools, nodes, causes, gaps, snapshot } = diagnosis;
+  const alias = redact ? aliasesFor(diagnosis) : (text: string) => text;
+  const pen: Pen = {
+    text: (text) => escapeMarkdown(alias(text)),
+    command: (command, indent) => (command ? fenced(alias(command), indent) : []),
+    // The folders above a file can name a customer or a person.
+    place: (file) => (redact ? file.split(/[\\/]/).at(-1)! : file),
+  };
+  const kubelets = [...new Set(compact(nodes.map(({ kubeletVersion }) => kubeletVersion)))];
+  const facts = compact<[string, string]>([
+    ['Update', upgrade ? compact([upgrade.state, progressOf(diagnosis)]).join(', ') : 'no ClusterVersion was seen'],
+    upgrade && ['From', upgrade.from ?? 'unknown'],
+    upgrade && ['To', upgrade.to ?? 'unknown'],
+    ['Nodes', `${count(nodes.length, 'node')}; kubelet ${kubelets.join(', ') || 'unknown'}`],
+    ...pools.map((pool): [string, string] => [`Pool ${pool.name}`, describePool(pool)]),
+    ['As of', `${formatTime(snapshot.asOf)} (${snapshot.data.asOfBasis})`],
+  ]);
+  const timeline = timelineOf(diagnosis).map(({ time, text }) => `| ${formatTime(time)} | ${pen.text(text)} |`);
+  return [
+    '# Upgrade incident report',
+    '',
+    '## Summary',
+    '',
+    pen.text(verdictOf(diagnosis)),
+    '',
+    ...(redact
+      ? ['Host names, addresses and user namespaces are replaced with aliases. Other object names are not.', '']
+      : []),
+    '## Versions',
+    '',
+    '| | |',
+    '|---|---|',
+    ...facts.map(([name, value]) => `| ${pen.text(name)} | ${pen.text(value)} |`),
+    '',
+    '## Causes',
+    '',
+    ...(causes.length
+      ? causes.flatMap((cause, index) => causeSection(cause, index + 1, pen))
+      : ['None was found.', '']),
+    '## Timeline',
+    '',
+    TIMELINE_CAVEAT,
+    '',
+    ...(timeline.length ? ['| Time | What happened |', '|---|---|', ...timeline, ''] : []),
+    '## Gaps',
+    '',
+    ...(gaps.length
+      ? gaps.flatMap(({ text, command }) => [
+          `- ${pen.text(redact ? text.replace(/^\S*[\\/]/, '') : text)}`,
+          ...pen.command(command, '  '),
+        ])
+      : ['Everything that the checks asked for could be read.']),
+    '',
+    '## Impact statement',
+    '',
+    ...impactOf(diagnosis).flatMap(({ question, answer }) => [`### ${question}`, '', pen.text(answer), '']),
+  ].join('\n');
+}

@@ -1,0 +1,93 @@
+import { compact } from '../model/collections';
+import { DELETIONS, isConclusive, LOG } from '../model/coverage';
+import type { Cause, Diagnosis } from '../model/diagnosis';
+import type { Severity } from '../model/finding';
+import { labelOf } from '../model/ref';
+import type { Risk } from '../model/remedy';
+import type { NodeState, PoolState, Upgrade } from '../model/upgrade';
+import { capitalize, count, listOf } from '../model/words';
+
+export const RISK_WORDS: Record<Risk, string> = { safe: 'safe', disruptive: 'disruptive', dataLoss: 'can lose data' };
+
+export const withSeverity = ({ causes }: Diagnosis, severity: Severity): Cause[] =>
+  causes.filter((cause) => cause.severity === severity);
+
+export const causeHeading = ({ object, members, title }: Cause): string =>
+  `${capitalize(labelOf(object))}${members.length > 1 ? ` and ${members.length - 1} more` : ''}: ${title}`;
+
+export function versionsOf({ from, to, state }: Upgrade): string {
+  return state === 'idle' ? (to ?? 'unknown version') : `${from ?? 'unknown'} → ${to ?? 'unknown'}`;
+}
+
+export function progressOf({ upgrade, pools }: Diagnosis): string | undefined {
+  if (upgrade?.stage === 'not-started') return 'not started';
+  if (upgrade?.stage === 'control-plane')
+    return upgrade.percent === undefined ? undefined : `${upgrade.percent}% complete`;
+  const sum = (key: 'updated' | 'total') => pools.reduce((total, pool) => total + pool[key], 0);
+  return upgrade?.stage === 'nodes'
+    ? `control plane done, ${sum('updated')} of ${sum('total')} nodes updated`
+    : undefined;
+}
+
+export const describePool = ({ total, updated, degraded, paused }: PoolState): string =>
+  compact([
+    total ? `${updated} of ${total} updated` : 'no nodes',
+    degraded > 0 && `${degraded} degraded`,
+    paused && 'paused',
+  ]).join(', ');
+
+export const describeNode = ({ phase, degraded, ready, cordoned }: NodeState): string =>
+  compact([
+    degraded && 'Degraded',
+    ready === false && 'NotReady',
+    phase ?? (ready && 'Ready'),
+    cordoned && 'cordoned',
+  ]).join(', ') || 'state unknown';
+
+/** Lower is worse. */
+export function troubleRank({ degraded, ready, cordoned, phase }: NodeState): number {
+  const isMoving = phase === 'Draining' || phase === 'Updating' || phase === 'Rebooting';
+  return degraded ? 0 : isMoving ? 2 : ready === false ? 1 : cordoned ? 3 : 4;
+}
+
+export const isAtRest = (node: NodeState): boolean => troubleRank(node) === 4;
+
+/** The worst state of the data that a live diagnosis rests on. Background reads do not count. */
+export function freshnessOf({ snapshot }: Diagnosis): 'stale' | 'loading' | 'partial' | 'whole' {
+  const states = (snapshot.data.coverage ?? [])
+    .filter(({ query }) => query.type !== LOG && query.type !== DELETIONS)
+    .map(({ state }) => state);
+  if (states.includes('stale')) return 'stale';
+  if (states.includes('loading')) return 'loading';
+  return states.every(isConclusive) ? 'whole' : 'partial';
+}
+
+/** The whole diagnosis in one sentence. */
+export function verdictOf(diagnosis: Diagnosis): string {
+  const { upgrade, gaps, rehearsal } = diagnosis;
+  const blockers = withSeverity(diagnosis, 'blocker');
+  const risks = withSeverity(diagnosis, 'risk');
+  const scope = gaps.length ? ' in what could be seen' : '';
+  if (rehearsal) {
+    const found = compact([
+      blockers.length > 0 && count(blockers.length, 'blocker'),
+      risks.length > 0 && count(risks.length, 'risk'),
+    ]);
+    const held = rehearsal.filter(({ verdict }) => verdict === 'blocks').length;
+    return found.length
+      ? `Not ready: ${listOf(found)}${held ? `; ${held} of ${count(rehearsal.length, 'node')} would not drain` : ''}.`
+      : `Nothing${scope} would block an upgrade.`;
+  }
+  const update = `The update${upgrade?.to ? ` to ${upgrade.to}` : ''}`;
+  const [first] = blockers;
+  if (first) {
+    const others = blockers.length > 1 ? `, and ${count(blockers.length - 1, 'more blocker')}` : '';
+    const cause = `${labelOf(first.object)}${first.members.length > 1 ? ` and ${first.members.length - 1} more` : ''} (${first.title})${others}.`;
+    return upgrade?.state === 'stalled' ? `${update} is stalled on ${cause}` : `Blocked by ${cause}`;
+  }
+  const outlook = risks.length ? `; ${count(risks.length, 'risk')} could hold up the next one` : '';
+  if (upgrade?.state === 'progressing') return `${update} is progressing, with no blocker${scope}${outlook}.`;
+  return upgrade
+    ? `No update is running, and nothing${scope} is blocked${outlook}.`
+    : `Nothing${scope} is blocked${outlook.replace('one', 'drain')}.`;
+}
