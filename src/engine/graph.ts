@@ -42,15 +42,14 @@ export class CauseGraph {
 
   /** Everything that a finding holds up, nearest first. */
   reach(finding: RuleFinding): Link[] {
-    const reached = new Map<string, Link>();
-    const queue = firmLinks(this.withCarriers(finding));
-    for (const next of queue) {
+    const expanded = new Set<string>();
+    const reached = firmLinks(this.withCarriers(finding));
+    for (const next of reached) {
       const vertex = vertexOf(next.aspect, next.object);
-      if (reached.has(vertex)) continue;
-      reached.set(vertex, next);
-      queue.push(...firmLinks(this.at(next)));
+      if (!expanded.has(vertex)) reached.push(...firmLinks(this.at(next)));
+      expanded.add(vertex);
     }
-    return [...reached.values()];
+    return reached;
   }
 
   /** The longest way up, preferring one that ends at the cluster's update. */
