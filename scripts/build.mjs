@@ -1,12 +1,14 @@
 // Bundles each entry point into dist/, with the licences of what went into them.
 import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { installDependencies, ROOT } from './setup.mjs';
 
-process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+installDependencies();
+const { build } = await import('esbuild');
+process.chdir(ROOT);
 
 const common = {
+  absWorkingDir: ROOT,
   bundle: true,
   minify: !process.argv.includes('--debug'),
   outdir: 'dist',

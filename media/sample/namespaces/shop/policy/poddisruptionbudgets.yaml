@@ -1,0 +1,3 @@
+apiVersion: policy/v1beta1
+kind: PodDisruptionBudgetList
+items: []

@@ -1,0 +1,16 @@
+import type { ExtensionContext, LogOutputChannel } from 'vscode';
+import type { Confirm } from '../actions/write-path';
+import type { Documents } from './documents';
+import type { Sidebar } from './sidebar';
+import type { Sources } from './sources';
+
+/** What commands work with. */
+export interface App {
+  context: ExtensionContext;
+  log: LogOutputChannel;
+  sources: Sources;
+  sidebar: Sidebar;
+  documents: Documents;
+  /** Modals cannot open in extension-host tests, which put their own here. */
+  confirm: Confirm;
+}

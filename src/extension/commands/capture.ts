@@ -1,0 +1,32 @@
+import { homedir } from 'node:os';
+import { Uri, window, workspace } from 'vscode';
+import { demandContext, writeCapture } from '../../dump/capture';
+import { formatTime } from '../../model/time';
+import { count } from '../../model/words';
+import type { App } from '../app';
+import { LiveSession } from '../live-session';
+import { caution, inform } from '../notices';
+import { needCluster, withCancellation } from './requirements';
+
+export async function capture(app: App, given?: unknown): Promise<void> {
+  const { session } = await needCluster(app);
+  const folder = workspace.workspaceFolders?.[0]?.uri ?? Uri.file(homedir());
+  const defaultUri = Uri.joinPath(folder, `capture-${formatTime(Date.now()).replaceAll(':', '')}.tar.gz`);
+  const uri =
+    given instanceof Uri ? given : await window.showSaveDialog({ title: 'Capture Cluster State', defaultUri });
+  if (!uri || !(session instanceof LiveSession)) return;
+
+  const saved = await withCancellation(`Capturing ${session.name}`, async (signal, progress) => {
+    const { snapshot, gaps } = await session.readOnce({}, signal, (round) => {
+      demandContext(round);
+      progress.report({ message: `${count(round.snapshot.everything().length, 'object')} read` });
+    });
+    progress.report({ message: 'writing' });
+    return { ...(await writeCapture(snapshot, uri.fsPath, signal)), gaps };
+  });
+  if (!saved) return;
+  const gaps = saved.gaps.length
+    ? ` It records ${count(saved.gaps.length, 'gap')}, such as: ${saved.gaps[0]?.text}`
+    : '';
+  void (gaps ? caution : inform)(`Saved ${count(saved.objects, 'object')} to ${uri.fsPath}.${gaps}`);
+}

@@ -1,0 +1,120 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ProgressLocation, Uri, window } from 'vscode';
+import { applyRemedy, schedulingRemedy } from '../../actions/remedies';
+import { removeFinalizer } from '../../model/common-remedies';
+import { labelOf, type Ref } from '../../model/ref';
+import type { Action, Remedy } from '../../model/remedy';
+import { seconds } from '../../model/time';
+import { capitalize, printable } from '../../model/words';
+import { freshnessOf } from '../../present/verdict';
+import type { FinalizerArgument } from '../../protocol/language';
+import type { App } from '../app';
+import { caution, inform } from '../notices';
+import type { Cluster, Session } from '../session';
+import { nodesIn, pickNodes } from './node-picker';
+import { needCluster, whenSourcesSay } from './requirements';
+
+async function saveBackup({ context, log }: App, { kind, namespace, name }: Ref, yaml: string): Promise<string> {
+  const folder = join(context.globalStorageUri.fsPath, 'backups');
+  const file = join(
+    folder,
+    `${[new Date().toISOString(), kind, namespace, name]
+      .filter(Boolean)
+      .join('_')
+      .replace(/[^\w.-]/g, '-')
+      .slice(0, 200)}.yaml`,
+  );
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  await writeFile(file, yaml, { mode: 0o600 });
+  log.info(printable(`Saved a backup to ${file}`));
+  return file;
+}
+
+/** The result if it was applied. A remedy that is no longer needed says so. */
+export async function runRemedy(
+  app: App,
+  { writes }: Cluster,
+  remedy: Remedy & { action: Action },
+): Promise<{ backup?: string } | undefined> {
+  const result = await applyRemedy(writes, remedy, {
+    confirm: app.confirm,
+    saveBackup: (target, yaml) => saveBackup(app, target, yaml),
+  });
+  if (result.outcome === 'unneeded') void inform(result.why);
+  return result.outcome === 'applied' ? result : undefined;
+}
+
+async function reportEffect(
+  app: App,
+  session: Session,
+  remedy: Remedy,
+  causeId: string | undefined,
+  backup: string | undefined,
+): Promise<void> {
+  const remaining = () => session.diagnosis?.causes.find(({ id }) => id === causeId);
+  const hasCleared = () =>
+    !remaining() && session.diagnosis && !['loading', 'stale'].includes(freshnessOf(session.diagnosis));
+  app.sources.setViewer('remedy', true);
+  const cleared =
+    causeId &&
+    (await window.withProgress({ location: ProgressLocation.Window, title: 'Checking whether the cause clears' }, () =>
+      whenSourcesSay(app, hasCleared, seconds(20)),
+    ));
+  app.sources.setViewer('remedy', false);
+  const next = session.diagnosis?.causes.find(({ severity }) => severity === 'blocker');
+  const effect = !causeId
+    ? ''
+    : cleared
+      ? ` The cause has cleared.${next ? ` Still blocking: ${next.summary}` : ''}`
+      : ` The cause has not cleared yet. ${remaining()?.summary ?? 'The cluster cannot be seen right now.'}`;
+  const chosen = await (causeId && !cleared ? caution : inform)(
+    `Done: ${remedy.title}.${effect}`,
+    ...(backup ? ['Open Backup'] : []),
+  );
+  if (chosen && backup) await window.showTextDocument(Uri.file(backup));
+}
+
+export async function applyRowRemedy(app: App, id: unknown): Promise<void> {
+  // Taken together and before any wait, so that the remedy and the connection belong to each other.
+  app.sidebar.draw();
+  const [remedy, session] = [app.sidebar.row(id)?.remedy, app.sources.session];
+  if (!remedy?.action || !session?.cluster)
+    throw new Error('That remedy is no longer offered, or no live cluster is connected.');
+  const cause = session.diagnosis?.causes.find(({ remedies }) => remedies.includes(remedy));
+  const applied = await runRemedy(app, session.cluster, { ...remedy, action: remedy.action });
+  if (applied) void reportEffect(app, session, remedy, cause?.id, applied.backup);
+}
+
+export async function removeFinalizerOnCluster(app: App, argument: unknown): Promise<void> {
+  const { target, uid, finalizer } = argument as FinalizerArgument;
+  const { session, cluster, diagnosis } = await needCluster(app);
+  const object = await cluster.connection.read(target);
+  if (!object) return void inform(`${capitalize(labelOf(target))} is already gone from ${session.name}.`);
+  const remedy = removeFinalizer(diagnosis.snapshot, object, finalizer);
+  if (!remedy.action || (remedy.action.type === 'finalize-namespace' && finalizer !== 'kubernetes'))
+    throw new Error(`Finalizer ${finalizer} is not in metadata.finalizers of ${labelOf(target)}.`);
+  // The document's UID, so that a file from another cluster or an earlier life matches nothing.
+  const applied = await runRemedy(app, cluster, {
+    ...remedy,
+    action: { ...remedy.action, uid: uid ?? remedy.action.uid },
+  });
+  const cause = diagnosis.causes.find(({ remedies }) => remedies.some(({ title }) => title === remedy.title));
+  if (applied) void reportEffect(app, session, remedy, cause?.id, applied.backup);
+}
+
+export const setScheduling =
+  (type: 'cordon' | 'uncordon') =>
+  async (app: App, ...args: unknown[]): Promise<void> => {
+    const { cluster, diagnosis } = await needCluster(app);
+    cluster.writes.assertWritable();
+    const given = nodesIn(app, args);
+    const candidates = diagnosis.nodes.filter(({ cordoned }) => cordoned === (type === 'uncordon'));
+    if (!given.length && !candidates.length)
+      return void inform(type === 'uncordon' ? 'No node is cordoned.' : 'Every node is cordoned already.');
+    for (const name of given.length ? given : await pickNodes(candidates, `${capitalize(type)} Node`)) {
+      if (!(await runRemedy(app, cluster, schedulingRemedy(type, name)))) return;
+      if (cluster.boards.get(name)?.end) cluster.boards.delete(name);
+      void inform(`Node ${name} is ${type}ed.`);
+    }
+  };

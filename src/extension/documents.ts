@@ -1,0 +1,88 @@
+import {
+  commands,
+  EventEmitter,
+  Range,
+  Uri,
+  window,
+  workspace,
+  type Disposable,
+  type TextDocumentContentProvider,
+  type TextDocumentShowOptions,
+} from 'vscode';
+import { printable } from '../model/words';
+import type { Place } from '../present/rows';
+import type { Excerpt, Session } from './session';
+
+export const SCHEME = 'upgrade-doctor';
+
+/** The extension's own read-only documents: live objects, logs, files inside archives, and drain plans. */
+export class Documents implements TextDocumentContentProvider, Disposable {
+  private readonly texts = new Map<string, string>();
+  private readonly changed = new EventEmitter<Uri>();
+  readonly onDidChange = this.changed.event;
+  private readonly subscriptions = [
+    workspace.registerTextDocumentContentProvider(SCHEME, this),
+    workspace.onDidCloseTextDocument(({ uri }) => {
+      // Changing a document's language closes and reopens it.
+      setTimeout(
+        () =>
+          workspace.textDocuments.some((open) => open.uri.toString() === uri.toString()) ||
+          this.texts.delete(uri.toString()),
+        1000,
+      );
+    }),
+  ];
+
+  provideTextDocumentContent(uri: Uri): string {
+    return (
+      this.texts.get(uri.toString()) ?? '# This view has expired. Open it again from the Upgrade Doctor sidebar.\n'
+    );
+  }
+
+  /** `source` goes into the address, so that the same object of two clusters is two documents. */
+  async showText(
+    source: string,
+    { name, text, line, span }: Excerpt,
+    options: TextDocumentShowOptions = {},
+  ): Promise<void> {
+    const uri = Uri.from({ scheme: SCHEME, path: `/${printable(name)}`, query: source });
+    const isOpen = workspace.textDocuments.some(
+      (open) => open.uri.toString() === uri.toString() && open.getText() !== text,
+    );
+    this.texts.set(uri.toString(), text);
+    if (isOpen) await this.reload(uri);
+    const document = await workspace.openTextDocument(uri);
+    const selection = span
+      ? new Range(document.positionAt(span.start), document.positionAt(span.end))
+      : new Range(line, 0, line, 0);
+    await window.showTextDocument(document, { selection, preview: true, ...options });
+  }
+
+  async showPlace(session: Session, place: Place, options: TextDocumentShowOptions = {}): Promise<void> {
+    const found = await session.show(place);
+    if (!('file' in found)) return this.showText(session.name, found, options);
+    // Unlike showTextDocument, this also opens files that are too large to be sent to extensions.
+    await commands.executeCommand('vscode.open', Uri.file(found.file), {
+      selection: new Range(found.line, 0, found.line + 1, 0),
+      preview: true,
+      ...options,
+    });
+    await commands.executeCommand('workbench.action.files.setActiveEditorReadonlyInSession').then(undefined, () => {});
+  }
+
+  dispose(): void {
+    for (const subscription of [...this.subscriptions, this.changed]) subscription.dispose();
+  }
+
+  private async reload(uri: Uri): Promise<void> {
+    let listener: Disposable | undefined;
+    await new Promise((resolve) => {
+      listener = workspace.onDidChangeTextDocument(
+        ({ document }) => document.uri.toString() === uri.toString() && resolve(undefined),
+      );
+      setTimeout(resolve, 500);
+      this.changed.fire(uri);
+    });
+    listener?.dispose();
+  }
+}

@@ -1,0 +1,112 @@
+import {
+  EventEmitter,
+  MarkdownString,
+  ThemeColor,
+  ThemeIcon,
+  TreeItem,
+  TreeItemCollapsibleState,
+  type TreeDataProvider,
+} from 'vscode';
+import { printable } from '../model/words';
+import type { Row, Tone } from '../present/rows';
+
+const COLOURS: Record<Tone, string> = {
+  error: 'errorForeground',
+  warning: 'editorWarning.foreground',
+  info: 'editorInfo.foreground',
+  ok: 'testing.iconPassed',
+  muted: 'disabledForeground',
+};
+
+const isSameList = (a: Row[] = [], b: Row[] = []) =>
+  a.length === b.length && a.every((row, index) => row.id === b[index]?.id);
+
+const looksTheSame = (a: Row, b: Row) =>
+  a.label === b.label &&
+  a.description === b.description &&
+  a.icon === b.icon &&
+  a.tone === b.tone &&
+  a.context === b.context &&
+  a.tooltip?.join() === b.tooltip?.join();
+
+/** The topmost rows that differ. Refreshing a row refreshes what is under it. */
+const changedIds = (before: Row[], after: Row[]): string[] =>
+  after.flatMap((row, index) => {
+    const old = before[index]!;
+    return looksTheSame(old, row) && isSameList(old.children, row.children)
+      ? changedIds(old.children ?? [], row.children ?? [])
+      : row.id;
+  });
+
+/** Shows rows. Elements are row ids, so they stay equal across diagnoses. */
+export class RowTree implements TreeDataProvider<string> {
+  roots: Row[] = [];
+  private index = new Map<string, { row: Row; parent?: string }>();
+  private readonly changed = new EventEmitter<string[] | undefined>();
+  readonly onDidChangeTreeData = this.changed.event;
+
+  show(roots: Row[]): void {
+    const before = this.roots;
+    this.roots = roots;
+    this.index = new Map();
+    const add = (rows: Row[], parent?: string) => {
+      for (const row of rows) {
+        this.index.set(row.id, { row, parent });
+        add(row.children ?? [], row.id);
+      }
+    };
+    add(roots);
+    const ids = isSameList(before, roots) ? changedIds(before, roots) : undefined;
+    if (ids?.length !== 0) this.changed.fire(ids);
+  }
+
+  row(id: unknown): Row | undefined {
+    return typeof id === 'string' ? this.index.get(id)?.row : undefined;
+  }
+
+  getChildren(id?: string): string[] {
+    return [...new Set((id === undefined ? this.roots : (this.row(id)?.children ?? [])).map((row) => row.id))];
+  }
+
+  getParent(id: string): string | undefined {
+    return this.index.get(id)?.parent;
+  }
+
+  getTreeItem(id: string): TreeItem {
+    const { label, description, icon, tone, context, children, expanded, place, click } = this.row(id) ?? {
+      id,
+      label: '',
+    };
+    const { None, Expanded, Collapsed } = TreeItemCollapsibleState;
+    const item = new TreeItem(printable(label), !children?.length ? None : expanded ? Expanded : Collapsed);
+    item.id = id;
+    item.description = description && printable(description);
+    item.iconPath = icon && new ThemeIcon(icon, tone && new ThemeColor(COLOURS[tone]));
+    item.contextValue = context;
+    item.command = place
+      ? { command: 'upgradeDoctor.openRow', title: 'Open', arguments: [id] }
+      : click
+        ? { command: click, title: label }
+        : undefined;
+    item.accessibilityInformation = {
+      label: printable(
+        [label, description, tone === 'error' || tone === 'warning' ? tone : ''].filter(Boolean).join(', '),
+      ),
+    };
+    return item;
+  }
+
+  resolveTreeItem(item: TreeItem, id: string): TreeItem {
+    const row = this.row(id);
+    const tooltip = new MarkdownString();
+    for (const paragraph of row?.tooltip ?? [[row?.label, row?.description].filter(Boolean).join(': ')]) {
+      // appendText escapes markup, but not a bare address, and it stops lines from wrapping.
+      const escaped = new MarkdownString().appendText(printable(paragraph)).value;
+      tooltip.appendMarkdown(
+        `${escaped.replaceAll('&nbsp;', ' ').replace(/:(?=\/\/)|(?<=www)\.|@|(?<!\\)</g, '\\$&')}\n\n`,
+      );
+    }
+    item.tooltip = tooltip;
+    return item;
+  }
+}

@@ -1,0 +1,20 @@
+import { workspace } from 'vscode';
+import { minutes } from '../model/time';
+
+const section = () => workspace.getConfiguration('upgradeDoctor');
+
+/** Read on each use, so that a change applies at once. */
+export const settings = {
+  get kubeconfig(): string | undefined {
+    return section().get<string>('kubeconfig') || undefined;
+  },
+  get readOnly(): boolean {
+    return section().get('readOnly', false);
+  },
+  get stuckAfter(): number {
+    return minutes(section().get('stuckAfterMinutes', 5));
+  },
+  get volumeTimeout(): number {
+    return 1000 * section().get('drain.volumeTimeoutSeconds', 30);
+  },
+};

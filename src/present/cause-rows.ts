@@ -1,0 +1,225 @@
+import { compact, groupBy } from '../model/collections';
+import type { Cause, Diagnosis, NodeVerdict } from '../model/diagnosis';
+import type { Gap, Severity } from '../model/finding';
+import { keyOf, labelOf, nameOf } from '../model/ref';
+import type { Risk } from '../model/remedy';
+import { formatTime } from '../model/time';
+import { capitalize, count, excerpt, listOf } from '../model/words';
+import { capped, iconOfKind, type Row } from './rows';
+import { freshnessOf, progressOf, RISK_WORDS, verdictOf, versionsOf } from './verdict';
+
+type Look = Pick<Row, 'icon' | 'tone'>;
+
+const SEVERITY_LOOKS: Record<Severity, Look> = {
+  blocker: { icon: 'error', tone: 'error' },
+  risk: { icon: 'warning', tone: 'warning' },
+  notice: { icon: 'info', tone: 'info' },
+};
+const RISK_LOOKS: Record<Risk, Look> = {
+  safe: { icon: 'pass', tone: 'ok' },
+  disruptive: { icon: 'warning', tone: 'warning' },
+  dataLoss: { icon: 'flame', tone: 'error' },
+};
+const VERDICT_LOOKS: Record<NodeVerdict['verdict'], Look & { words: string }> = {
+  blocks: { icon: 'error', tone: 'error', words: 'would block' },
+  'may-block': { icon: 'warning', tone: 'warning', words: 'may block' },
+  unknown: { icon: 'question', tone: 'muted', words: 'cannot be judged' },
+  drains: { icon: 'pass', tone: 'ok', words: 'would drain' },
+};
+const MOST_CAUSES = 200;
+
+export const causeRowId = (causeId: string, section = 'cause'): string => `${section}/${causeId}`;
+
+function causeRow(cause: Cause, section: string, canWrite: boolean, isFirst: boolean): Row {
+  const id = causeRowId(cause.id, section);
+  const group = (
+    name: string,
+    icon: string,
+    children: Row[],
+    expanded: boolean,
+    description?: string,
+  ): Row | undefined =>
+    children.length ? { id: `${id}/${name}`, label: name, icon, children, expanded, description } : undefined;
+  const objectRow = (part: string, object: Cause['object'], description?: string): Row => ({
+    id: `${id}/${part}/${keyOf(object)}`,
+    label: capitalize(labelOf(object)),
+    description,
+    icon: iconOfKind(object.kind),
+    place: { object },
+  });
+  const evidence = cause.evidence.map(({ text, object, field, file, line }, index): Row => ({
+    id: `${id}/evidence/${index}`,
+    label: excerpt(text, 240),
+    tooltip: compact([text, file && `${file}:${line}`]),
+    icon: 'quote',
+    place: (object ?? file) ? { object, field, file, line } : undefined,
+  }));
+  const remedies = cause.remedies.map((remedy): Row => ({
+    id: `${id}/remedy/${remedy.title}`,
+    label: remedy.title,
+    description: RISK_WORDS[remedy.risk],
+    tooltip: compact([`${remedy.title} (${RISK_WORDS[remedy.risk]})`, remedy.consequence, remedy.command]),
+    ...RISK_LOOKS[remedy.risk],
+    context: compact([
+      'remedy',
+      remedy.command && 'copyable',
+      canWrite && remedy.action && (remedy.risk === 'dataLoss' ? 'destructive' : 'runnable'),
+    ]).join(' '),
+    shellCommand: remedy.command,
+    remedy,
+  }));
+  return {
+    id,
+    label: `${capitalize(labelOf(cause.object))}${cause.members.length > 1 ? ` +${cause.members.length - 1}` : ''}`,
+    description: cause.title,
+    tooltip: [`${capitalize(cause.severity)}: ${cause.summary}`, `Signature ${cause.signature}`],
+    ...SEVERITY_LOOKS[cause.severity],
+    context: 'cause',
+    expanded: isFirst && cause.severity === 'blocker',
+    children: compact([
+      group(
+        'Chain',
+        'type-hierarchy-sub',
+        cause.chain.map(({ object, note }) => objectRow('chain', object, note)),
+        true,
+        'from symptom to cause',
+      ),
+      group('Evidence', 'search', evidence, false, String(evidence.length)),
+      group('Remedies', 'tools', remedies, true, 'safest first'),
+      group(
+        'Holds Up',
+        'debug-pause',
+        capped(
+          `${id}/affects`,
+          cause.affects.slice(0, 101).map((object) => objectRow('affects', object)),
+          100,
+        ),
+        false,
+        String(cause.affects.length),
+      ),
+    ]),
+  };
+}
+
+const causeRows = ({ causes }: Diagnosis, section: string, canWrite: boolean): Row[] =>
+  capped(
+    section,
+    causes.slice(0, MOST_CAUSES + 1).map((cause, index) => causeRow(cause, section, canWrite, index === 0)),
+    MOST_CAUSES,
+  );
+
+function gapsRow(gaps: Gap[], id: string): Row | undefined {
+  const children = gaps.map(({ text, command }, index): Row => ({
+    id: `${id}/${index}`,
+    label: text,
+    tooltip: compact([text, command]),
+    icon: 'question',
+    context: command && 'copyable',
+    shellCommand: command,
+  }));
+  return gaps.length
+    ? {
+        id,
+        label: 'Not Seen',
+        description: count(gaps.length, 'gap'),
+        tooltip: ['What could not be read is never taken for healthy.'],
+        icon: 'eye-closed',
+        tone: 'warning',
+        children,
+      }
+    : undefined;
+}
+
+function stateRow(diagnosis: Diagnosis): Row | undefined {
+  const { upgrade, causes, gaps, snapshot } = diagnosis;
+  const tooltip = [verdictOf(diagnosis)];
+  const version = snapshot.atHand('ClusterVersion')[0];
+  if (upgrade && version) {
+    const looks = {
+      stalled: { icon: 'debug-pause', tone: 'error' },
+      progressing: { icon: 'sync', tone: 'info' },
+      idle: { icon: 'versions' },
+    } as const;
+    const label = { stalled: 'Update stalled', progressing: 'Updating', idle: 'Not updating' }[upgrade.state];
+    const description = compact([versionsOf(upgrade), progressOf(diagnosis)]).join(', ');
+    return {
+      id: 'state',
+      label,
+      description,
+      tooltip,
+      ...looks[upgrade.state],
+      place: { object: { kind: 'ClusterVersion', name: version.metadata.name }, field: 'status.conditions' },
+    };
+  }
+  if (causes.some(({ severity }) => severity === 'blocker')) return undefined;
+  if (freshnessOf(diagnosis) === 'loading') return { id: 'state', label: 'Reading the cluster…', icon: 'loading~spin' };
+  return {
+    id: 'state',
+    label: 'Nothing is blocked',
+    description: gaps.length ? 'in what could be seen' : undefined,
+    tooltip,
+    icon: gaps.length ? 'question' : 'pass',
+    tone: gaps.length ? 'muted' : 'ok',
+  };
+}
+
+function readinessRow(readiness: Diagnosis, canWrite: boolean): Row {
+  const pools = [...groupBy(readiness.rehearsal ?? [], ({ pool }) => pool)].map(([pool, nodes]): Row => {
+    const order = Object.keys(VERDICT_LOOKS);
+    const children = nodes
+      .toSorted((a, b) => order.indexOf(a.verdict) - order.indexOf(b.verdict))
+      .map(({ node, verdict, blockedBy, podsToEvict, podsLosingData }): Row => {
+        const { words, ...look } = VERDICT_LOOKS[verdict];
+        const description = `${words}${blockedBy.length ? ` on ${listOf(blockedBy)}` : ''}`;
+        const object = { kind: 'Node', name: node };
+        return {
+          id: `readiness/node/${node}`,
+          label: nameOf(object),
+          description,
+          tooltip: [
+            `${node} ${description}.`,
+            `${count(podsToEvict, 'pod')} to evict; ${podsLosingData} would lose data.`,
+          ],
+          ...look,
+          place: { object },
+        };
+      });
+    const draining = nodes.filter(({ verdict }) => verdict === 'drains').length;
+    return {
+      id: `readiness/pool/${pool}`,
+      label: pool ? `Pool ${pool}` : 'Nodes',
+      description: `${draining} of ${nodes.length} would drain`,
+      icon: 'layers',
+      children,
+    };
+  });
+  const isReady = readiness.causes.every(({ severity }) => severity === 'notice');
+  return {
+    id: 'readiness',
+    label: 'Upgrade Readiness',
+    description: verdictOf(readiness),
+    tooltip: [
+      verdictOf(readiness),
+      `Checked as of ${formatTime(readiness.snapshot.asOf)}. It does not update by itself.`,
+    ],
+    icon: 'checklist',
+    tone: !isReady ? 'warning' : readiness.gaps.length ? 'muted' : 'ok',
+    context: 'readiness',
+    expanded: true,
+    children: compact([
+      ...pools,
+      ...causeRows(readiness, 'readiness', canWrite).map((row) => ({ ...row, expanded: false })),
+      gapsRow(readiness.gaps, 'readiness/gaps'),
+    ]),
+  };
+}
+
+/** The Causes view: the upgrade's state, then root causes, worst first. */
+export function causeTree(diagnosis: Diagnosis, readiness: Diagnosis | undefined, canWrite: boolean): Row[] {
+  return compact([
+    stateRow(diagnosis),
+    ...causeRows(diagnosis, 'cause', canWrite),
+    gapsRow(diagnosis.gaps, 'gaps'),
+    readiness && readinessRow(readiness, canWrite),
+  ]);
+}

@@ -1,0 +1,51 @@
+// Messages between the extension and the report's webview. The webview sends ids, never commands or paths.
+import type { Severity } from '../model/finding';
+import type { Risk } from '../model/remedy';
+
+/** Text that may open its source. */
+export interface Linked {
+  text: string;
+  placeId?: string;
+}
+
+export type NodeLook = 'degraded' | 'not-ready' | 'moving' | 'cordoned' | 'paused' | 'pending' | 'done';
+
+export interface ReportNode extends Linked {
+  look: NodeLook;
+  state: string;
+}
+
+export interface ReportCause {
+  id: string;
+  severity: Severity;
+  heading: string;
+  summary: string;
+  signature: string;
+  chain: (Linked & { kind: string; note: string })[];
+  evidence: (Linked & { source?: string })[];
+  remedies: {
+    title: string;
+    risk: Risk;
+    riskWords: string;
+    consequence: string;
+    command?: string;
+    commandId?: string;
+  }[];
+}
+
+export interface Report {
+  verdict: string;
+  tone: Severity | 'fine';
+  facts: string[];
+  caveat?: string;
+  pools: { name: string; summary: string; nodes: ReportNode[] }[];
+  causes: ReportCause[];
+  timeline: { time: string; kind: string; text: string }[];
+  timelineCaveat: string;
+  gaps: { text: string; command?: string; commandId?: string }[];
+}
+
+export type ToWebview = { type: 'report'; report: Report } | { type: 'empty'; message: string };
+
+export type FromWebview =
+  { type: 'ready' } | { type: 'open' | 'copy'; id: string } | { type: 'markdown'; redact: boolean };

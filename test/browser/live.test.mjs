@@ -1,0 +1,157 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { startControlPlane } from '../support/control-plane.mjs';
+import { playKubelet, STOPS_AFTER } from '../support/kubelet.mjs';
+import { budget, claim, merged, mounting, namespace, node, pod } from '../support/objects.mjs';
+import { until } from '../support/waiting.mjs';
+import { openWorkbench } from '../support/workbench.mjs';
+
+let plane, kubelet, ide;
+const guard = budget('shop/db', 'db', { minAvailable: 1 });
+
+beforeAll(async () => {
+  plane = await startControlPlane({ address: '127.0.0.2' });
+  kubelet = playKubelet(plane);
+  const { cert, key } = plane.authority.issue('client', '/CN=operator/O=system:masters');
+  const staged = [
+    namespace('shop'),
+    node('worker-0'),
+    node('worker-1'),
+    pod('shop/db-0', 'worker-0', { metadata: { labels: { app: 'db' } } }),
+    pod('shop/web-0', 'worker-0'),
+    pod('shop/cache-0', 'worker-0', { spec: { volumes: [{ name: 'scratch', emptyDir: {} }] } }),
+    pod('shop/slow-0', 'worker-0', { metadata: { annotations: { [STOPS_AFTER]: '5000' } } }),
+    guard,
+    claim('shop/uploads'),
+    pod('shop/media-0', 'worker-1', merged(mounting('uploads'), { status: { phase: 'Succeeded' } })),
+  ];
+  for (const each of staged) await plane.api.create(each);
+  const settings = { 'workbench.colorTheme': 'Dark Modern', 'upgradeDoctor.diagnostics.warningAfterMinutes': 0 };
+  ide = await openWorkbench({
+    env: { KUBECONFIG: plane.kubeconfigFor({ 'client-certificate': cert, 'client-key': key }) },
+    settings,
+  });
+});
+afterAll(async () => {
+  await ide?.stop();
+  kubelet?.stop();
+  await plane?.stop();
+});
+
+test('plain Kubernetes connects by itself, with no OpenShift sections', async () => {
+  await ide.openSidebar();
+  await ide.sidebarShows(/Nothing is blocked.*worker-0 ?Ready.*Terminating Namespaces ?none/);
+  expect(await ide.sidebarText()).not.toMatch(/MachineConfigPools|Operators/);
+});
+
+test('a drain from the tree is previewed, confirmed, and shows what it waits for', async () => {
+  await ide.inlineAction('worker-0', 'Drain Node');
+  await ide.page.locator('.view-lines', { hasText: /Will.wait.or.block/ }).waitFor();
+  await ide.screenshot('drain-preview');
+  await ide.pick('Delete emptyDir data');
+  await ide.pick('Drain…');
+  await ide.page.locator('.monaco-dialog-box').waitFor();
+  await ide.screenshot('drain-confirmation');
+  expect((await plane.api.get(node('worker-0'))).spec.unschedulable).toBeUndefined();
+  const question = await ide.answerModal('Drain');
+  for (const part of [
+    'Drain node worker-0?',
+    'Context: test',
+    plane.server,
+    'emptyDir data of shop/cache-0',
+    'budget shop/db',
+  ])
+    expect(question).toContain(part);
+
+  await ide.sidebarShows(
+    /shop\/db-0 ?blocked by budget shop\/db for \d+s.*shop\/slow-0 ?terminating, \d+s of grace left/,
+  );
+  await ide.toast(/of 4 pods gone; waiting for budget shop\/db \(waiting will not clear it\)/).waitFor();
+  await ide.screenshot('drain');
+});
+
+test('cancelling says what remains and offers Uncordon', async () => {
+  await ide
+    .toast(/3 of 4 pods gone/)
+    .getByRole('button', { name: 'Cancel' })
+    .click();
+  await ide
+    .toast(/shop\/db-0 remains.*still cordoned/)
+    .getByRole('button', { name: 'Uncordon' })
+    .click();
+  expect(await ide.answerModal('Uncordon')).toContain('Uncordon node worker-0?');
+  await until(async () => !(await plane.api.get(node('worker-0'))).spec.unschedulable);
+});
+
+test('run again, the drain finishes once the budget is relaxed', async () => {
+  await ide.doctor('Drain Node');
+  await ide.pick('worker-0');
+  await ide.pick('Drain…');
+  await ide.answerModal('Drain');
+  await ide.toast(/0 of 1 pods gone; waiting for budget/).waitFor();
+  await plane.api.patch(guard, { spec: { minAvailable: 0 } });
+  await ide.toast(/Drained: 1 pod gone.*Safe to reboot/).waitFor();
+  expect(await plane.api.list(pod('shop/any'), '?fieldSelector=spec.nodeName=worker-0')).toEqual([]);
+  await ide.run('Notifications: Clear All Notifications');
+});
+
+test('a stuck claim saved with kubectl gets a squiggle, a problem, a hover and code actions', async () => {
+  await plane.api.create(pod('shop/media-1', 'worker-1', mounting('uploads')));
+  await plane.api.remove(pod('shop/media-0'));
+  await plane.api.remove(claim('shop/uploads'));
+  await ide.sidebarShows(/Pod shop\/media-1 ?holds deleted claim uploads/);
+  await ide.openFile('stuck.yaml', await plane.kubectl('get', 'pvc,pods', '-n', 'shop', '-o', 'yaml'));
+  const squiggle = ide.page.locator('.monaco-editor .squiggly-warning');
+  await squiggle.waitFor();
+  await ide.run('Problems: Focus on Problems View');
+  const problem = ide.page.locator('.markers-panel .monaco-list-row[aria-level="2"]').first();
+  expect(await problem.getAttribute('aria-label')).toMatch(
+    /kubernetes\.io\/pvc-protection has held claim shop\/uploads.*In cluster test, it is still stuck/,
+  );
+
+  const { x, y, width, height } = await squiggle.boundingBox();
+  await ide.page.mouse.move(x + width / 2, y + height / 2, { steps: 3 });
+  expect(await ide.page.locator('.monaco-hover', { hasText: 'Removed by' }).innerText()).toMatch(
+    /Waits for[^]*If forced/,
+  );
+  await ide.screenshot('diagnostics');
+
+  await ide.page.mouse.click(x + width / 2, y + height / 2);
+  await ide.page.keyboard.press('Control+.');
+  const actions = ide.page.locator('.action-widget');
+  await actions.locator('.monaco-list-row.focused').waitFor();
+  expect(await actions.innerText()).toMatch(
+    /Show the cause in the sidebar[^]*Open the blocking object[^]*Copy the inspection command[^]*Remove on the cluster…/,
+  );
+  await until(
+    async () =>
+      (await actions.locator('.monaco-list-row.focused').innerText()).includes('Copy') ||
+      (await ide.page.keyboard.press('ArrowDown')),
+  );
+  await ide.page.keyboard.press('Enter');
+  await until(
+    async () => (await ide.clipboard()) === 'kubectl get persistentvolumeclaim uploads -n shop -o yaml',
+    'the copied command',
+  );
+});
+
+test('a data-loss remedy needs the name typed, and reports that the cause cleared', async () => {
+  await ide.expand('Pod shop/media-1');
+  await ide.contextMenu('Delete pod shop/media-1', 'Apply Remedy…');
+  expect(await ide.answerModal('Delete Pod')).toMatch(/This can lose data/);
+  await ide.input.fill('media');
+  await ide.input.press('Enter');
+  expect((await plane.api.get(pod('shop/media-1'))).metadata.deletionTimestamp).toBeUndefined();
+  await ide.input.fill('media-1');
+  await ide.input.press('Enter');
+  await ide.toast(/The cause has cleared/).waitFor();
+});
+
+test('an outage is labelled stale, with no toast, and the tree comes back by itself', async () => {
+  await ide.run('Notifications: Clear All Notifications');
+  await plane.stopApiServer();
+  await ide.sidebarShows(/Stale: this is the last state that was seen.*worker-1/);
+  await ide.screenshot('stale');
+  await plane.startApiServer();
+  await until(async () => !/Stale/i.test(await ide.sidebarText()), 'the tree to be live again');
+  expect(await ide.page.locator('.notification-toast').count()).toBe(0);
+});
