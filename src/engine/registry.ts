@@ -39,6 +39,7 @@ import { nodeDegraded } from '../rules/pools/node-degraded';
 import { nodeInTwoPools } from '../rules/pools/node-in-two-pools';
 import { nodeMissingRenderedConfig } from '../rules/pools/node-missing-rendered-config';
 import { nodeOsUpdateFailed } from '../rules/pools/node-os-update-failed';
+import { nodeUpdateStalled } from '../rules/pools/node-update-stalled';
 import { poolDegraded } from '../rules/pools/pool-degraded';
 import { poolPaused } from '../rules/pools/pool-paused';
 import { poolRenderFailed } from '../rules/pools/pool-render-failed';
@@ -73,6 +74,7 @@ export const RULES_BY_SECTION: Record<string, Rule[]> = {
     cordonUsesMaxUnavailable,
     nodeConfigDrift,
     nodeConfigUnreconcilable,
+    nodeUpdateStalled,
     nodeDegraded,
     nodeInTwoPools,
     nodeMissingRenderedConfig,

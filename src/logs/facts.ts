@@ -12,12 +12,13 @@ import type { Fact } from '../model/signals';
 
 /** Some part of every line that holds a fact. Other lines are never looked at. */
 export const WORTH_READING =
-  /error when |rain (?:compl|succ|fail)|ing drain|Update (?:prep|compl|error)|n successful|ting reboot|Rebooting node|d\[1\]: Stopping |victed|Marking (?:Deg|Unrec)|is reporting: |UnmountVolume\.|grace period|SyncLoop \(?REMOVE|aiting for pod|lifecycle blocked|Delete (?:req|of)|deletions in prog|already been removed/g;
+  /error when |rain (?:compl|succ|fail)|ing drain|Update (?:prep|compl|error)|n successful|ting reboot|Rebooting node|d\[1\]: Stopping |victed| drained|Marking (?:Deg|Unrec)|is reporting: |UnmountVolume\.|grace period|SyncLoop \(?REMOVE|aiting for pod|lifecycle blocked|Delete (?:req|of)|progress; resources=|already been removed/g;
 
 const pattern = (source: string) => new RegExp(source);
 const CONTROLLER_NODE = pattern(`\\bnode (${NAME}): `);
+const DRAINED = pattern(`node/(${NAME}) drained`);
 const EVICTED = pattern(
-  `Evicted pod (${NAME})/(${NAME})|pod "(${NAME})" removed \\(evicted\\)|Evicted pod from Node"? "?pod"?="(${NAME})/(${NAME})"`,
+  `Evicted pod (${NAME})/(${NAME})|pod "(${NAME})" removed \\(evicted\\)|Evicted pod from Node"? "?pod"?="(${NAME})/(${NAME})"|pod/(${NAME}) evicted`,
 );
 const REMOVED = pattern(
   `SyncLoop REMOVE" source="api" pods=\\["?(${NAME})/(${NAME})|SyncLoop \\(REMOVE, "api"\\): "(${NAME})_(${NAME})\\(`,
@@ -37,11 +38,13 @@ const SERVICE_STOP =
   /systemd\[1\]: Stopping (?:Atomic OpenShift Node|OpenShift Node|Origin Node|Kubernetes Kubelet|Docker Application)/;
 
 function drainFacts(text: string, node: string | undefined): Fact[] {
+  const drained = DRAINED.exec(text)?.[1];
   const errors = text.includes('error when ') ? evictionErrorsIn(text) : [];
   return compact<Fact>([
     ...errors.map((error) => ({ type: 'eviction-failed' as const, node, ...error })),
     /initiating drain|Update prepared/.test(text) && { type: 'drain-started', node },
     /drain complete(?!d with|ly)|: operation successful/.test(text) && { type: 'drain-complete', node },
+    drained && { type: 'drain-complete', node: drained },
     (/initiating reboot|Rebooting node/.test(text) || SERVICE_STOP.test(text)) && { type: 'reboot', node },
     text.includes('Update completed for config') && { type: 'update-complete', node },
   ]);
@@ -63,7 +66,7 @@ function podFacts(text: string, node: string | undefined): Fact[] {
     evicted && {
       type: 'pod-evicted',
       node,
-      pod: (evicted[2] ?? evicted[3] ?? evicted[4])!,
+      pod: (evicted[2] ?? evicted[3] ?? evicted[4] ?? evicted[6])!,
       namespace: evicted[1] ?? evicted[5],
     },
     removed && { type: 'pod-evicted', node, pod: (removed[2] ?? removed[3])!, namespace: removed[1] ?? removed[4] },
@@ -101,7 +104,14 @@ function versionFacts(text: string): Fact[] {
     );
   const isAboutDelete = /Delete (requested for|of) |has already been removed/.test(text);
   const resources = single && isAboutDelete ? resourcesListedIn(single[1]!) : pendingDeletesIn(text);
-  const stage = single?.[2] ? 'done' : 'pending';
+  const stage =
+    !single || !isAboutDelete
+      ? 'reported'
+      : single[2] === ' completed'
+        ? 'completed'
+        : single[2]
+          ? 'removed'
+          : 'pending';
   const error = /Update error \d{1,6} of \d{1,6}: (.{1,500})/.exec(text)?.[1];
   return compact<Fact>([
     ...resources.map((resource) => ({ type: 'resource-delete' as const, resource, stage }) as const),

@@ -1,4 +1,5 @@
-import { evictionErrorsIn } from '../model/messages';
+import type { Fact } from '../model/signals';
+import { factsIn, WORTH_READING } from './facts';
 
 /** One log line, field or paragraph of pasted text, unwrapped and without its quoting. */
 export interface Passage {
@@ -10,8 +11,21 @@ export interface Passage {
 const COLOURS = /\u001b\[[\d;]{0,20}[A-Za-z]/g;
 const QUOTING = /^(?:[ \t]{0,8}(?:>|&gt;) ?){1,8}/;
 const GREP_PREFIX = /^[\w./@!-]{1,400}[./][\w-]{1,100}(?::\d{1,9})?:(?=\S)(?!\/\/|\d{1,5}\] )/;
+// With a telling file name or a line number, the line may be indented, or be context from `grep -A`.
+const GREP_CONTEXT =
+  /^(?:[\w./@!-]{1,400}\.(?:log|txt|ya?ml|json|out)(?:[:-]\d{1,9})?[:-]|\d{1,7}[:-](?= {2}|[IWEF]\d{4} ))/;
+/** The ends of table rows that ran into the next line when the line breaks were removed. */
+const GLUED_ROW_END = new RegExp(
+  [
+    'v1\\.\\d\\d\\.\\d{1,2}(?:-rc\\.\\d)?(?:(?:\\+|-eks-)[0-9a-f]{7}|\\+k3s\\d|-gke\\.\\d{1,8})?(?=[a-z][a-z0-9.-]{0,252} {2,80}(?:Not)?Ready)',
+    ' {2}(?:\\d{1,5}[smhdy]){1,3}(?=[a-z][a-z0-9.-]{0,252} {2}|\\$ )',
+    ' {2}(?:VERSION|AGE|SINCE|STATUS|MESSAGE|DEGRADED|GATES)(?=[a-z])',
+    '[a-z0-9](?=NAME(?:SPACE)? {2}|\\$ (?:oc|kubectl) )',
+  ].join('|'),
+  'g',
+);
 const STARTS_PASSAGE =
-  /^\s{0,40}(?:[IWEF]\d{4} |\d{4}-\d\d-\d\d[T ]|[A-Z][a-z]{2} +\d\d? \d\d:|[A-Z][\w -]{0,30}:(?:\s|$)|[$#] |- \w{1,40}: |[\w.-]{1,80}\/[\w.-]{1,63}[:=]|"?(?:reason|message|status|type|name|lastTransitionTime)"?: |NAME(?:SPACE)? )/;
+  /^\s{0,40}(?:[IWEF]\d{4} |\d{4}-\d\d-\d\d[T ]|[A-Z][a-z]{2} +\d\d? \d\d:|[A-Z][\w -]{0,30}:(?:\s|$)|[$#] |- \w{1,40}: |[\w.-]{1,80}\/[\w.-]{1,63}[:=]|"?(?:reason|message|status|type|name|lastTransitionTime)"?: |NAME(?:SPACE)? |(?:pod|node)\/\S{1,253} (?:evicted|drained|cordoned))/;
 const TABLE_ROW = /\S {2,}\S.{0,200}\S {2,}\S/;
 const LOG_HEADER = /(?<![\dZ] |: )(?=[IWEF]\d{4} \d\d:\d\d:\d\d\.\d{6} )/;
 const ENTITIES: Record<string, string> = { '&quot;': '"', '&#34;': '"', '&#39;': "'", '&amp;': '&' };
@@ -32,14 +46,21 @@ function join(lines: string[], firstLine: number, terminalWidth?: number): Passa
     else last.text = `${last.text.trimEnd()} ${line.trim()}`;
   });
   return passages
-    .flatMap(({ text, line }) => text.split(LOG_HEADER).map((part) => ({ text: part.trim(), line })))
+    .flatMap(({ text, line }) =>
+      text
+        .split(LOG_HEADER)
+        .map((part) => ({ text: part.replace(GLUED_ROW_END, '$& ').replace(/\s+/g, ' ').trim(), line })),
+    )
     .filter(({ text }) => text);
 }
 
+const detailsOf = (fact: Fact): number => Object.values(fact).filter((detail) => detail && detail !== 'other').length;
+
+/** A wrongly joined line breaks a word, and so loses a fact or one of its details. */
 const understood = (passages: Passage[]): number =>
   passages
-    .flatMap(({ text }) => evictionErrorsIn(text))
-    .reduce((sum, { namespace, refusal }) => sum + 1 + Number(Boolean(namespace)) + Number(refusal !== 'other'), 0);
+    .flatMap(({ text }) => (text.search(WORTH_READING) < 0 ? [] : factsIn(text)))
+    .reduce((sum, fact) => sum + detailsOf(fact), 0);
 
 /** Undoes what tickets, chats and terminals do to text: quoting, grep prefixes, wrapping and lost line breaks. */
 export function passagesOf(text: string, firstLine: number): Passage[] {
@@ -49,10 +70,11 @@ export function passagesOf(text: string, firstLine: number): Passage[] {
     .replace(/[“”]/g, '"')
     .replace(/\u00a0/g, ' ')
     .split(/\r?\n/)
-    .map((line) => line.replace(QUOTING, '').replace(GREP_PREFIX, ''));
+    .map((line) => line.replace(QUOTING, ''))
+    .map((line) => line.replace(GREP_CONTEXT.test(line) ? GREP_CONTEXT : GREP_PREFIX, ''));
   const atWords = join(lines, firstLine);
   // A terminal wraps in the middle of words, at a width that shows as the longest line.
   const width = lines.reduce((longest, { length }) => Math.max(longest, length), 0);
   const atWidth = width >= 60 && width <= 400 ? join(lines, firstLine, width) : [];
-  return understood(atWidth) > understood(atWords) ? atWidth : atWords;
+  return atWidth.length && understood(atWidth) > understood(atWords) ? atWidth : atWords;
 }

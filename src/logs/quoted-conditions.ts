@@ -74,13 +74,8 @@ export function readQuotedConditions(passages: Passage[], book: Sketchbook): voi
     }
     const render = RENDER_FAILURE.exec(text);
     if (render) setCondition(book.sketch('MachineConfigPool', render[1]!, line), 'RenderDegraded', 'True', render[0]);
-    for (const name of nodesBlamedIn(text))
-      setCondition(
-        book.sketch('Node', name, line),
-        'Ready',
-        'False',
-        /because (.{1,300})/.exec(text)?.[1] ?? 'an operator says so',
-      );
+    const because = /because (.{1,300})/.exec(text)?.[1] ?? 'an operator says so';
+    for (const name of nodesBlamedIn(text)) setCondition(book.sketch('Node', name, line), 'Ready', 'False', because);
 
     const reason = REASON.exec(text) ?? (/^failed to drain node/.test(text) ? /^(.{1,4000})/.exec(text) : null);
     if (reason?.[1]?.trim()) {

@@ -32,6 +32,7 @@ const POD = row(
   '\\d{1,6}(?: \\(\\w{1,12} ago\\))?',
   `${AGE}(?: {1,40}(?:[\\d.]{7,15}|<none>) {1,40}(${NAME}))?`,
 );
+const CORDONED = new RegExp(`node/(${NAME}) (?:already )?cordoned`, 'g');
 const NAMESPACE_FLAG = new RegExp(`(?:-n|--namespace)[ =](${NAME})`, 'g');
 
 /** The free-text last column: up to the next row or prompt. */
@@ -65,11 +66,11 @@ function readOperators({ text, line }: Passage, book: Sketchbook): void {
 function readPods({ text, line }: Passage, book: Sketchbook, context: TableContext): void {
   if (/\bNAME\b/.test(text)) context.hasNamespaceColumn = /NAMESPACE +NAME/.test(text);
   const flags = [...text.matchAll(NAMESPACE_FLAG)];
+  let nextFlag = 0;
   for (const match of text.matchAll(POD)) {
     const column = /([a-z0-9-]{1,63}) {1,60}$/.exec(text.slice(Math.max(0, match.index - 130), match.index))?.[1];
-    const namespace = context.hasNamespaceColumn
-      ? column
-      : (flags.findLast(({ index }) => index < match.index)?.[1] ?? context.namespace);
+    while ((flags[nextFlag]?.index ?? Infinity) < match.index) context.namespace = flags[nextFlag++]![1];
+    const namespace = context.hasNamespaceColumn ? column : context.namespace;
     const pod = book.sketch('Pod', match[1]!, line, namespace);
     pod.metadata.deletionTimestamp = 'unknown';
     pod.spec.nodeName = match[2];
@@ -110,6 +111,7 @@ export function readTables(passages: Passage[], book: Sketchbook): void {
     }
     for (const [, name = ''] of text.matchAll(NAMESPACE))
       book.sketch('Namespace', name, line).status.phase = 'Terminating';
+    for (const [, name = ''] of text.matchAll(CORDONED)) book.sketch('Node', name, line).spec.unschedulable = true;
     readOperators(passage, book);
     readPods(passage, book, context);
   }

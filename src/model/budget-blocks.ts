@@ -1,6 +1,6 @@
 import { budgetsOf, settingOf, spendsBudget, stateOf, type BudgetState } from './budgets';
 import { append, unique } from './collections';
-import { drainsOf, podsToLeave, type Drain } from './drains';
+import { drainsOf, earliestStartOf, podsToLeave, type Drain } from './drains';
 import { fromField } from './evidence';
 import { link, type Finding } from './finding';
 import { conditionOf, type Budget, type Pod } from './objects';
@@ -65,7 +65,9 @@ export const drainLinks = (drains: Drain[], pods: Pod[]) =>
 export function hasWaited(snapshot: Snapshot, { budget, drains }: BudgetBlock, patience: number): boolean {
   if (isRehearsed(drains)) return false;
   const shutSince = parseTime(conditionOf(budget, 'DisruptionAllowed')?.lastTransitionTime);
-  return drains.some((drain) => drain.failed || snapshot.hasLasted(latest([drain.since, shutSince]), patience));
+  return drains.some(
+    (drain) => drain.failed || snapshot.hasLasted(latest([earliestStartOf(snapshot, drain), shutSince]), patience),
+  );
 }
 
 export function budgetEvidence(budget: Budget) {

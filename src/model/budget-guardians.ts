@@ -48,6 +48,13 @@ const GUARDIANS: Guardian[] = [
     look: ['get', 'postgresqls.acid.zalan.do'],
   },
   {
+    name: 'The Elasticsearch operator',
+    sign: /elasticsearch\.k8s\.elastic\.co\/cluster-name/,
+    until: 'while the Elasticsearch cluster is not green or has a single node',
+    advice: 'Bring the Elasticsearch cluster back to green',
+    look: ['get', 'elasticsearches.elasticsearch.k8s.elastic.co'],
+  },
+  {
     name: 'Portworx',
     sign: /^px-(storage|kvdb)/,
     until: 'until the storage cluster can lose a node',

@@ -1,7 +1,7 @@
 import { operatorGuarding, type Guardian } from './budget-guardians';
 import { compact } from './collections';
 import { conditionOf, controllerOf, type Budget, type Pod } from './objects';
-import { isFinished, isLasting, isReady, troubleOf, type PodTrouble } from './pods';
+import { isFinished, isLasting, isReady, troubleOf, workloadOf, type PodTrouble } from './pods';
 import { nameOf } from './ref';
 import { isEmptySelector, matches } from './selectors';
 import type { Snapshot } from './snapshot';
@@ -81,6 +81,16 @@ export type BudgetState =
 export const stateOf = (snapshot: Snapshot, budget: Budget): BudgetState =>
   snapshot.memo(budget, () => assess(snapshot, budget));
 
+/** A whole-number minAvailable counts the pods that exist, so it looks impossible while one is missing. */
+function isShortOfReplicas(snapshot: Snapshot, budget: Budget, [pod]: Pod[]): boolean {
+  const workload = impossibilityOf(budget)?.kind === 'too-few-replicas' && pod && workloadOf(pod);
+  if (!workload || (workload.kind !== 'Deployment' && workload.kind !== 'StatefulSet')) return false;
+  return (
+    (snapshot.get(workload.kind, workload.name, workload.namespace)?.spec?.replicas ?? 0) >
+    Number(settingOf(budget).value)
+  );
+}
+
 function assess(snapshot: Snapshot, budget: Budget): BudgetState {
   if (allowedBy(budget) > 0) return { state: 'open', why: `it allows ${count(allowedBy(budget), 'disruption')}` };
   const pods = podsOf(snapshot, budget).filter((pod) => !isFinished(pod));
@@ -103,7 +113,7 @@ function assess(snapshot: Snapshot, budget: Budget): BudgetState {
   );
   const lasting = troubles.filter(({ trouble }) => isLasting(snapshot, trouble));
   const guardian = operatorGuarding(budget);
-  const impossible = impossibilityOf(budget);
+  const impossible = isShortOfReplicas(snapshot, budget, pods) ? undefined : impossibilityOf(budget);
   if (guardian && (impossible || !lasting.length))
     return { state: 'guarded', guardian, why: `${guardian.name} keeps it shut ${guardian.until}` };
   if (impossible) return { state: 'never', ...impossible };

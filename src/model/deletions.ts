@@ -1,4 +1,4 @@
-import { append, compact } from './collections';
+import { append, compact, groupBy } from './collections';
 import { DELETIONS } from './coverage';
 import { drainAwaiting, podsToLeave } from './drains';
 import { fromField } from './evidence';
@@ -45,10 +45,16 @@ export const hasFinalizer = (object: KubeObject, finalizer: string): boolean =>
   object.metadata.finalizers?.includes(finalizer) ?? false;
 
 /** Any scheduled pod that names a claim holds it, even a finished one. */
-export const podsHolding = (snapshot: Snapshot, claim: KubeObject): Pod[] =>
-  snapshot
-    .list('Pod', claim.metadata.namespace)
-    .filter((pod) => pod.spec?.nodeName && claimsOf(pod).includes(claim.metadata.name));
+export const podsHolding = (snapshot: Snapshot, claim: KubeObject): Pod[] => {
+  const { namespace, name } = claim.metadata;
+  const byClaim = snapshot.memo(`pods by claim ${namespace}`, () => {
+    const pods = new Map<string, Pod[]>();
+    for (const pod of snapshot.list('Pod', namespace))
+      if (pod.spec?.nodeName) for (const held of new Set(claimsOf(pod))) append(pods, held, pod);
+    return pods;
+  });
+  return byClaim.get(name) ?? [];
+};
 
 const childrenByOwner = perSnapshot((snapshot) => {
   const children = new Map<string | undefined, KubeObject[]>();
@@ -139,10 +145,12 @@ export function waitersFor(snapshot: Snapshot, object: KubeObject): Link[] {
   return compact(links);
 }
 
+const definitionsByType = perSnapshot((snapshot) =>
+  groupBy(snapshot.atHand('CustomResourceDefinition'), ({ spec }) => `${spec?.names?.kind}.${spec?.group}`),
+);
+
 export const definitionOf = (snapshot: Snapshot, object: KubeObject) =>
-  snapshot
-    .atHand('CustomResourceDefinition')
-    .find(({ spec }) => spec?.names?.kind === object.kind && spec.group === groupOf(object.apiVersion));
+  definitionsByType(snapshot).get(`${object.kind}.${groupOf(object.apiVersion)}`)?.[0];
 
 export const resourceNameOf = (snapshot: Snapshot, object: KubeObject): string =>
   definitionOf(snapshot, object)?.spec?.names?.plural ?? pluralOf(object.kind);

@@ -9,7 +9,7 @@ import { daemonSays, hasPendingDrain, isCordoned, isMidUpdate } from './nodes';
 import { conditionIs, type Node, type Pod } from './objects';
 import { mustLeave } from './pods';
 import { isSingleNodeOpenShift, poolOf } from './pools';
-import type { EvictionError } from './signals';
+import { follows, type EvictionError } from './signals';
 import { perSnapshot, type Snapshot } from './snapshot';
 import { latest, minutes, parseTime } from './time';
 
@@ -34,7 +34,7 @@ function drainerOf(node: Node): Drain['by'] | undefined {
   return isCordoned(node) && !isMidUpdate(node) ? 'cordon' : undefined;
 }
 
-function cordonTime(snapshot: Snapshot, node: Node): number | undefined {
+export function cordonTime(snapshot: Snapshot, node: Node): number | undefined {
   const taint = node.spec?.taints?.find(({ key }) => key === 'node.kubernetes.io/unschedulable');
   const event = eventsAbout(snapshot, node).find(
     ({ reason }) => reason === 'NodeNotSchedulable' || reason === 'Cordon',
@@ -79,6 +79,12 @@ export const drainsOf = perSnapshot((snapshot): Map<string, Drain> => {
     drains.push({ node: node.metadata.name, by: 'rehearsal', failed: false });
   return new Map(uniqueBy(drains, ({ node }) => node).map((drain) => [drain.node, drain]));
 });
+
+/** When the cordon has no time, the operator's drain is at least no older than its pool's rollout. */
+export function earliestStartOf(snapshot: Snapshot, { node, by, since }: Drain): number | undefined {
+  const rollout = by === 'operator' ? conditionIs(poolOf(snapshot, node), 'Updating', 'True') : undefined;
+  return since ?? parseTime(rollout?.lastTransitionTime);
+}
 
 /** The real drain, if any, that waits for this pod. */
 export function drainAwaiting(snapshot: Snapshot, pod: Pod): Drain | undefined {
@@ -143,9 +149,7 @@ function loggedEvictions(snapshot: Snapshot, running: Drain[]): ReportedEviction
       const stillDraining = node
         ? running.some((drain) => drain.node === node) || !seesNodes
         : running.length > 0 || !seesNodes;
-      const wentLater = snapshot
-        .signals('pod-evicted')
-        .some((gone) => gone.pod === pod && gone.origin.file === signal.origin.file && gone.lastLine > signal.lastLine);
+      const wentLater = snapshot.signals('pod-evicted').some((gone) => gone.pod === pod && follows(gone, signal));
       const stoppedFailing = seesNodes && last !== undefined && newest! - last > SLOW_DRAIN;
       return (
         stillDraining &&

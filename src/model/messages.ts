@@ -66,10 +66,12 @@ const BLAMED_NODE = new RegExp(
 );
 
 /** The nodes that an operator says are down. */
-export const nodesBlamedIn = (message: string): string[] =>
-  [...unquote(message).matchAll(BLAMED_NODE)].flatMap((match) =>
-    match[3] && !message.includes('members are available') ? [] : (match[1] ?? match[2] ?? match[3]!),
+export function nodesBlamedIn(message: string): string[] {
+  const listsMembers = message.includes('members are available');
+  return [...unquote(message).matchAll(BLAMED_NODE)].flatMap((match) =>
+    match[3] && !listsMembers ? [] : (match[1] ?? match[2] ?? match[3]!),
   );
+}
 
 const LISTED_RESOURCE = /^[ ,]{0,3}([A-Za-z][A-Za-z0-9]{0,62}) "([\w.:@/-]{1,507})"/;
 
@@ -97,10 +99,14 @@ export function missingDriverIn(message: string): string | undefined {
   return /driver name ([\w.-]{1,253}) not found in the list of registered CSI drivers/.exec(message)?.[1];
 }
 
+const withoutWord = (text: string, word: string): string =>
+  text.replace(/[\w.-]+/g, (found) => (found === word || found === `${word}.` ? '#0' : found));
+
 /** A message without what differs between clusters, for signatures. Paths stay. */
 export function essenceOf(message: string | undefined, names: string[] = []): string {
   return names
-    .reduce((text, name) => (name ? text.replaceAll(name, '#0') : text), unquote(message ?? '').slice(0, 2000))
+    .reduce((text, name) => withoutWord(text, name), unquote(message ?? '').slice(0, 2000))
+    .replace(/\brendered-[\w-]+/g, '#0')
     .replace(/"[^"/]{0,300}"|"[^"/]{1,300}\/[^"]{0,300}"/g, '#0')
     .split(/[\s,;()[\]{}=]+/)
     .filter((word) => word && !/\d|\w\.\w+\.\w/.test(word))

@@ -4,7 +4,7 @@ import { isDeleting } from './deletions';
 import { drainsOf } from './drains';
 import { fromCondition } from './evidence';
 import { link, type Finding } from './finding';
-import { daemonSays, hasPendingDrain, isMidUpdate, notReady } from './nodes';
+import { daemonSays, hasPendingDrain, isCordoned, isMidUpdate, notReady } from './nodes';
 import type { Condition, Node } from './objects';
 import { haltedBy, poolOf } from './pools';
 import { refTo } from './ref';
@@ -18,8 +18,11 @@ export const isRebooting = (snapshot: Snapshot, node: Node): boolean =>
   isMidUpdate(node) &&
   !hasPendingDrain(node) &&
   daemonSays(node, 'state') !== 'Done' &&
-  (daemonSays(node, 'desiredDrain') !== '' ||
-    (!drainsOf(snapshot).get(node.metadata.name)?.failed && !snapshot.podsOn(node.metadata.name).some(isDeleting)));
+  (daemonSays(node, 'desiredDrain') === ''
+    ? !drainsOf(snapshot).get(node.metadata.name)?.failed && !snapshot.podsOn(node.metadata.name).some(isDeleting)
+    : isCordoned(node) ||
+      daemonSays(node, 'lastAppliedDrain').startsWith('drain-') ||
+      daemonSays(node, 'state') === 'Rebooting');
 
 /** What the findings about an unavailable node have in common. */
 export function outageFinding(snapshot: Snapshot, node: Node, condition: Condition, words: string) {

@@ -7,7 +7,7 @@ import { daemonField, daemonSays, isCordoned, isDegraded, isDrainFailure, notRea
 import { conditionIs, type Node, type Pool } from './objects';
 import { poolOf } from './pools';
 import { ref } from './ref';
-import type { Signal } from './signals';
+import { follows, type Signal } from './signals';
 import { perSnapshot, type Snapshot } from './snapshot';
 import { minutes, parseTime } from './time';
 import { complaintsOf } from './version';
@@ -61,13 +61,10 @@ export function nodeOfSignal(snapshot: Snapshot, signal: Signal & { node?: strin
 export function isOutdated(snapshot: Snapshot, signal: Signal & { node?: string }): boolean {
   const endings = [
     ...snapshot.signals('update-complete'),
-    ...(signal.type === 'node-degraded' ? [] : snapshot.signals('drain-complete')),
+    ...(signal.type === 'node-degraded' && !isDrainFailure(signal.reason) ? [] : snapshot.signals('drain-complete')),
   ];
   const ended = endings.some(
-    (ending) =>
-      ending.origin.file === signal.origin.file &&
-      ending.lastLine > signal.lastLine &&
-      (!ending.node || !signal.node || ending.node === signal.node),
+    (ending) => follows(ending, signal) && (!ending.node || !signal.node || ending.node === signal.node),
   );
   // The operator retries at least every five minutes, so a live failure is in the last half hour of its log.
   const hasClock = snapshot.atHand('Node').some((node) => !node.sketch);

@@ -25,6 +25,8 @@ export interface SlowEnding {
   /** Set when a driver of those volumes is not on the node. */
   missingDriver?: { name: string; evidence: Evidence };
   killErrors: Evidence[];
+  /** The kubelet's newest complaint, in its own words. */
+  lastError?: string;
 }
 
 const NODE_DRIVERS = 'csi.volume.kubernetes.io/nodeid';
@@ -88,6 +90,7 @@ function examine(snapshot: Snapshot, pod: Pod): SlowEnding {
       ...inline.map(({ name, csi }) => `volume ${name}${csi ? ` (CSI driver ${csi.driver})` : ''}`),
     ],
     unmountErrors,
+    lastError: warnings[0] ? eventText(warnings[0]) : logged.at(-1)?.text.replace(/^.{0,2000}?(?=UnmountVolume)/, ''),
     missingDriver: reported ?? (derived || undefined),
     killErrors: warnings
       .filter((event) => !ABOUT_VOLUMES.test(eventText(event)))

@@ -19,7 +19,7 @@ export type Fact =
   | { type: 'unmount-failed'; node?: string; podUid?: string; volume?: string; missingDriver?: string }
   | { type: 'pod-still-ending'; node?: string; pod: string; namespace?: string; graceSeconds?: number }
   | { type: 'machine-hook' | 'machine-drain-failed' | 'machine-drained'; machine: string }
-  | { type: 'resource-delete'; resource: Ref; stage: 'pending' | 'done' }
+  | { type: 'resource-delete'; resource: Ref; stage: 'pending' | 'reported' | 'removed' | 'completed' }
   | { type: 'update-error'; reason: string };
 
 /** A fact with all its repeats in one log folded together. */
@@ -41,3 +41,8 @@ export type SignalOf<Type extends Fact['type']> = Signal & { type: Type };
 
 export type LogComponent =
   'machine-config-daemon' | 'machine-config-controller' | 'cluster-version-operator' | 'machine-controller' | 'kubelet';
+
+/** Whether one signal was last seen after another in the same log. A paste can hold a whole log on one line. */
+export const follows = (later: Signal, earlier: Signal): boolean =>
+  later.origin.file === earlier.origin.file &&
+  (later.lastLine - earlier.lastLine || (later.last ?? 0) - (earlier.last ?? 0)) > 0;

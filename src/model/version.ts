@@ -1,5 +1,6 @@
 import { compact, unique } from './collections';
 import { link, type Link } from './finding';
+import { minorOf } from './nodes';
 import { conditionIs, conditionOf, type Condition, type ObjectOf, type Operator } from './objects';
 import { perSnapshot, type Snapshot } from './snapshot';
 
@@ -82,8 +83,11 @@ export function namespacesOf(name: string, operator: Operator | undefined): stri
   return unique([...own, ...inMessages]).filter((namespace) => !shared.test(namespace));
 }
 
-/** A gate holds an update only once a request has been refused for it. */
-export function refusalLinks(version: ClusterVersion | undefined, gate: RegExp): Link[] {
+/** A gate holds an update only once a request has been refused for it. Most gates let a patch update pass. */
+export function refusalLinks(version: ClusterVersion | undefined, gate: RegExp, { stopsPatches = false } = {}): Link[] {
+  const wanted = minorOf(version?.spec?.desiredUpdate?.version);
+  const current = version?.status?.history?.find(({ state }) => state === 'Completed')?.version;
+  if (!stopsPatches && wanted !== undefined && wanted === minorOf(current)) return [];
   const words = wordsOf(refusalOf(version));
   return version && /Precondition/i.test(words) && gate.test(words) ? [link('acceptance', version)] : [];
 }

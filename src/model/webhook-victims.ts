@@ -6,10 +6,16 @@ import { eventText, fromEvent, warningsAbout } from './events';
 import { fromCondition } from './evidence';
 import { link, type Evidence, type Link } from './finding';
 import { webhooksNamedIn } from './messages';
-import type { KubeObject } from './objects';
+import { conditionIs, type KubeObject } from './objects';
 import { labelOf, ref, refTo } from './ref';
 import { perSnapshot, type Snapshot } from './snapshot';
-import { complaintsOf, restlessOperators } from './version';
+import {
+  clusterVersionOf,
+  complaintsOf,
+  isControlPlaneUpdating,
+  operatorsNamedByVersion,
+  restlessOperators,
+} from './version';
 import { webhooksIntercepting, webhooksOf, type Operation, type Webhook } from './webhooks';
 
 /** Something that is waiting, and whose next request goes through a webhook. */
@@ -52,14 +58,23 @@ function* reportedVictims(snapshot: Snapshot): Iterable<Victim> {
       ({ name }) => name === webhook,
     );
   }
-  for (const { operator } of restlessOperators(snapshot)) {
+  const version = clusterVersionOf(snapshot);
+  const failing = conditionIs(version, 'Failing', 'True');
+  if (version && failing && snapshot.hasLasted(failing.lastTransitionTime)) {
+    const victims = victimsIn(failing.message, fromCondition(version, failing), 'the version operator', [
+      link('failing', version),
+    ]);
+    yield* victims.map((victim) => ({ ...victim, hypothetical: !isControlPlaneUpdating(snapshot) }));
+  }
+  for (const { name, operator } of restlessOperators(snapshot)) {
+    const isAwaited = isControlPlaneUpdating(snapshot) && operatorsNamedByVersion(snapshot).awaited.includes(name);
     for (const condition of complaintsOf(operator).filter(({ lastTransitionTime }) =>
       snapshot.hasLasted(lastTransitionTime),
     )) {
       const victims = victimsIn(condition.message, fromCondition(operator!, condition), labelOf(operator!), [
         link('operator', operator!),
       ]);
-      yield* victims.map((victim) => ({ ...victim, hypothetical: true }));
+      yield* victims.map((victim) => ({ ...victim, hypothetical: !isAwaited }));
     }
   }
 }

@@ -1,7 +1,8 @@
 import { compact, unique } from '../model/collections';
 import type { Diagnosis } from '../model/diagnosis';
 import { knowledgeOf } from '../model/finalizers/knowledge';
-import { UNNAMED_NODE } from '../model/node-reports';
+import { deletingMachines } from '../model/machines';
+import { blamedNodes, nodeReports, UNNAMED_NODE } from '../model/node-reports';
 
 const PLATFORM_NAMESPACE = /^(openshift(-.*)?|kube-.*|default)$/;
 const PUBLIC_DOMAIN =
@@ -33,6 +34,9 @@ export function aliasesFor({ snapshot, causes }: Diagnosis): (text: string) => s
   const signals = snapshot.data.signals ?? [];
   const services = [
     ...snapshot.atHand('APIService').map(({ spec }) => spec?.service),
+    ...snapshot
+      .atHand('CustomResourceDefinition')
+      .map(({ spec }) => (spec?.conversion?.webhook?.clientConfig ?? spec?.conversion?.webhookClientConfig)?.service),
     ...[
       ...snapshot.atHand('ValidatingWebhookConfiguration'),
       ...snapshot.atHand('MutatingWebhookConfiguration'),
@@ -40,7 +44,9 @@ export function aliasesFor({ snapshot, causes }: Diagnosis): (text: string) => s
   ];
   const nodes = [
     ...refs.map(({ kind, name }) => /^(Node|Machine)$/.test(kind) && name),
-    ...snapshot.atHand('Pod').map(({ spec }) => spec?.nodeName),
+    ...[...snapshot.atHand('Pod'), ...snapshot.atHand('VolumeAttachment')].map(({ spec }) => spec?.nodeName),
+    ...deletingMachines(snapshot).map(({ status }) => status?.nodeRef?.name),
+    ...[...nodeReports(snapshot), ...blamedNodes(snapshot)].map(({ node }) => node),
     ...signals.map((signal) => 'node' in signal && signal.node),
   ];
   const inMessages = causes.flatMap(({ evidence }) =>
@@ -52,6 +58,7 @@ export function aliasesFor({ snapshot, causes }: Diagnosis): (text: string) => s
     ...refs.flatMap(({ kind, name, namespace }) => [namespace, kind === 'Namespace' && name]),
     ...signals.map((signal) => 'namespace' in signal && signal.namespace),
     ...services.map((service) => service?.namespace),
+    ...snapshot.atHand('PersistentVolume').map(({ spec }) => spec?.claimRef?.namespace),
     ...inMessages,
   ];
 

@@ -22,6 +22,9 @@ function fenced(command: string, indent: string): string[] {
   return [`${indent}${fence}sh`, indent + printable(command), indent + fence];
 }
 
+/** A gap about a file starts with its path, which may hold spaces. */
+const FOLDERS_OF_FILE = /^(?:[A-Za-z]:|[\w.~-]{0,255})[\\/](?:(?:(?!: |, line ).){0,4096}[\\/])?/;
+
 interface Pen {
   /** Escapes, after any aliasing. */
   text(text: string): string;
@@ -109,7 +112,7 @@ export function markdownReport(diagnosis: Diagnosis, { redact = false } = {}): s
     '',
     ...(gaps.length
       ? gaps.flatMap(({ text, command }) => [
-          `- ${pen.text(redact ? text.replace(/^\S*[\\/]/, '') : text)}`,
+          `- ${pen.text(redact ? text.replace(FOLDERS_OF_FILE, '') : text)}`,
           ...pen.command(command, '  '),
         ])
       : ['Everything that the checks asked for could be read.']),

@@ -1,5 +1,5 @@
 import { diagnose } from '../engine/diagnose';
-import { append, compact, uniqueBy } from '../model/collections';
+import { append, compact, groupBy, uniqueBy } from '../model/collections';
 import { getCommand } from '../model/commands';
 import { deletionTime, isDeleting, isExcused, podsHolding } from '../model/deletions';
 import type { Cause, Diagnosis, RuleFinding } from '../model/diagnosis';
@@ -81,6 +81,7 @@ class Marker {
   private readonly snapshot: Snapshot;
   private readonly diagnosis: Diagnosis;
   private readonly placed: Map<string, DocumentObject>;
+  private readonly causesOn: Map<string, Cause[]>;
   private readonly causesHolding = new Map<string, Cause[]>();
 
   constructor(private readonly input: LintInput) {
@@ -92,6 +93,7 @@ class Marker {
     );
     this.diagnosis = diagnose(this.snapshot);
     this.placed = new Map(contents.objects.map((placed) => [keyOf(placed.object), placed]));
+    this.causesOn = groupBy(this.diagnosis.causes, ({ object }) => keyOf(object));
     for (const cause of this.diagnosis.causes) {
       const members = new Set(cause.members.map(keyOf));
       for (const key of cause.affects.map(keyOf)) if (!members.has(key)) append(this.causesHolding, key, cause);
@@ -159,9 +161,7 @@ class Marker {
       ? levelByAge(this.input.asOf - (deletionTime(object) ?? 0), this.input.settings)
       : levels[finding.severity];
     const isSymptom = finding.basis === 'symptom' || !sameObject(finding.object, object);
-    const ownCause = this.diagnosis.causes.find(
-      (cause) => code === 'pod-past-grace-period' && sameObject(cause.object, object),
-    );
+    const ownCause = code === 'pod-past-grace-period' ? this.causesOn.get(keyOf(object))?.[0] : undefined;
     return {
       ...base,
       span: placed.locate(field),
@@ -198,13 +198,11 @@ class Marker {
   }
 
   private causeWords(object: KubeObject, { cause: known }: Pick<Mark, 'cause'>, isOver: boolean): string | undefined {
-    const own = this.diagnosis.causes.find(
-      (cause) =>
-        sameObject(cause.object, object) &&
-        cause.rule !== 'stuck-finalizer' &&
-        cause.basis !== 'symptom' &&
-        object.metadata.finalizers?.length,
-    );
+    const own = this.causesOn
+      .get(keyOf(object))
+      ?.find(
+        (cause) => cause.rule !== 'stuck-finalizer' && cause.basis !== 'symptom' && object.metadata.finalizers?.length,
+      );
     const cause =
       this.causesHolding.get(keyOf(object))?.[0] ??
       own ??

@@ -14,6 +14,7 @@ const TELLTALES: [KnownKind, 'spec' | 'status', string][] = [
   ['PersistentVolume', 'spec', 'capacity'],
   ['PersistentVolumeClaim', 'spec', 'accessModes'],
   ['VolumeAttachment', 'spec', 'attacher'],
+  ['Pod', 'spec', 'nodeName'],
 ];
 
 /** For an object whose kind neither it, its List nor its path gives. */

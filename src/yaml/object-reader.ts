@@ -1,5 +1,5 @@
 import { trimObject, type KubeObject, type TypeHint } from '../model/objects';
-import { isRecord } from '../model/shape';
+import { isRecord, string } from '../model/shape';
 import { messageOf } from '../model/words';
 import { guessKind } from './guess-kind';
 import { Refusal } from './limits';
@@ -74,6 +74,17 @@ export class ObjectReader implements PieceSink {
 
   private emit({ raw, index }: ParsedObject, piece: Piece, list: TypeHint): void {
     const metadata = isRecord(raw) && isRecord(raw.metadata) ? raw.metadata : undefined;
+    if (isRecord(raw) && !metadata?.name) {
+      // A watch event wraps its object, and a List can hold Lists.
+      const inner: unknown[] | undefined = Array.isArray(raw.items)
+        ? raw.items
+        : raw.type && isRecord(raw.object)
+          ? [raw.object]
+          : undefined;
+      const hint: TypeHint = {};
+      for (const key of ['kind', 'apiVersion']) noteListField(hint, key, string(raw[key]) ?? '');
+      if (inner) return inner.forEach((each) => this.emit({ raw: each, index }, piece, hint));
+    }
     const hint = list.kind
       ? list
       : this.pathHint.kind
@@ -82,7 +93,9 @@ export class ObjectReader implements PieceSink {
     const object = trimObject(raw, hint);
     if (object)
       return this.sink.object({ object, piece, index, resourceVersion: Number(metadata?.resourceVersion) || 0 });
-    if (metadata?.name && metadata.uid) this.sink.broken(piece.line, 'it has no kind, and nothing around it names one');
+    // Archives hold many kindless objects that no rule reads. One with a status or a deletion may have mattered.
+    if (metadata?.name && metadata.uid && (metadata.deletionTimestamp || (isRecord(raw) && raw.status)))
+      this.sink.broken(piece.line, 'it has no kind, and nothing around it names one');
     if (index === undefined) this.text(piece.text, piece.line);
   }
 }

@@ -23,8 +23,11 @@ function addShape(tree: KeyTree, fields: Readonly<Record<string, Shape>>): KeyTr
 function wantedKeys(withManagedFields: boolean): KeyTree {
   const whole = () => undefined;
   const header = { apiVersion: whole, kind: whole, items: whole, metadata: { ...metadata, resourceVersion: whole } };
+  // What a watch wraps an object in, and what tells the kind of a volume or claim that does not say.
+  const clues = { object: whole, spec: { capacity: whole, accessModes: whole } };
   const shapes = [
     header,
+    clues,
     OTHER_SHAPE,
     ...Object.values(SHAPES),
     ...(withManagedFields ? [{ metadata: { managedFields: whole } }] : []),

@@ -40,7 +40,7 @@ export const pdbHeldByOperator: Rule = {
   doc: {
     title: 'An operator keeps a budget shut',
     detects:
-      "A budget of Longhorn, Rook, KubeVirt, Portworx, a Postgres operator or OpenShift's control plane that has held a drain for ten minutes, or that guards a last replica or a machine that cannot migrate.",
+      "A budget of Longhorn, Rook, KubeVirt, Portworx, a Postgres or Elasticsearch operator or OpenShift's control plane that has held a drain for ten minutes, or that guards a last replica or a machine that cannot migrate.",
     ignores:
       'The same budget with no drain against it. In the readiness check it is a notice, since the operator opens it during a drain.',
     fix: 'Give the operator what it waits for. Deleting the budget is the wrong fix: it comes back, and it protects data.',

@@ -5,20 +5,19 @@ import { command, describeCommand } from '../../model/commands';
 import { deletePod } from '../../model/common-remedies';
 import { isDeleting } from '../../model/deletions';
 import { SLOW_DRAIN } from '../../model/drains';
-import { fromEvent, warningsAbout } from '../../model/events';
-import { fromField } from '../../model/evidence';
 import { carrier, link, type Finding, type Rule } from '../../model/finding';
-import { notReady } from '../../model/nodes';
-import { isReady, troubleOf } from '../../model/pods';
-import { labelOf, nameOf, refTo } from '../../model/ref';
+import { accountOf, creationFailureOf, holdupsOf } from '../../model/pod-holdups';
+import { isReady, troubleOf, workloadOf } from '../../model/pods';
+import { labelOf, refTo } from '../../model/ref';
 import { look, patchCommand } from '../../model/remedy';
 import type { Snapshot } from '../../model/snapshot';
+import { capitalize, lastWords } from '../../model/words';
 
-/** A budget can be short because a pod's node is down, or because a pod that will not end keeps its name. */
+/** A budget can be short because of a pod's node or volume, or because a pod that will not end keeps its name. */
 function* deeperLinks(snapshot: Snapshot, { budget }: BudgetBlock): Iterable<Finding> {
   for (const pod of podsOf(snapshot, budget).filter((pod) => !isReady(pod) || isDeleting(pod))) {
-    const node = snapshot.get('Node', pod.spec?.nodeName);
-    if (node && notReady(node)) yield carrier('down', node, [link('budget', budget, { via: [refTo(pod)] })]);
+    for (const { aspect, object } of holdupsOf(snapshot, pod, troubleOf(pod)))
+      yield carrier(aspect, object, [link('budget', budget, { via: [refTo(pod)] })]);
     const keepsItsName = pod.metadata.ownerReferences?.some(({ kind }) => kind === 'StatefulSet');
     if (isDeleting(pod) && keepsItsName) yield carrier('deletion', pod, [link('budget', budget)]);
   }
@@ -53,15 +52,18 @@ export const pdbHeldByUnhealthyPods: Rule = {
       const shown = troubles.slice(0, 3);
       const [worst] = shown;
       const unreadyHere = pods.filter((pod) => !isReady(pod));
+      const workload = workloadOf(pods[0]!);
+      const uncreated = !worst && workload && creationFailureOf(snapshot, workload);
       yield {
         ...common,
         aspect: 'budget',
+        summary: uncreated
+          ? `${common.summary} ${capitalize(labelOf(workload))} cannot create the others: ${lastWords(uncreated.text)}`
+          : common.summary,
         title: worst ? `held shut: a pod is ${worst.trouble.kind.replaceAll('-', ' ')}` : 'held shut by missing pods',
         evidence: [
-          ...shown.flatMap(({ pod, trouble }) => [
-            fromField(pod, trouble.field, `Pod ${nameOf(pod)} ${trouble.text}.`),
-            ...warningsAbout(snapshot, pod).slice(0, 1).map(fromEvent),
-          ]),
+          ...shown.flatMap(({ pod, trouble }) => accountOf(snapshot, pod, trouble).evidence),
+          ...(uncreated ? [uncreated.evidence] : []),
           ...common.evidence,
         ],
         remedies: compact([

@@ -9,24 +9,35 @@ import {
   isOverdue,
   SETTLING_TIME,
 } from '../../model/deletions';
-import { eventsAbout, eventText, fromEvent } from '../../model/events';
-import { fromCondition } from '../../model/evidence';
+import { eventsAbout, eventText, eventTime, fromEvent } from '../../model/events';
+import { fromCondition, fromField } from '../../model/evidence';
 import { finalizerEvidence } from '../../model/finalizer-findings';
+import { controllerState } from '../../model/finalizers/controller';
 import { carrier, link, type Rule } from '../../model/finding';
-import type { KubeObject } from '../../model/objects';
+import { type KubeObject, type OtherObject } from '../../model/objects';
 import { labelOf, refTo } from '../../model/ref';
 import type { Snapshot } from '../../model/snapshot';
+import { parseTime } from '../../model/time';
 import { capitalize, lastWords, listOf } from '../../model/words';
 
 const WAITS =
   /dependents?\b|dependenc|depends? on|(still|is|are) (in use|being used|used by|referenced|exists?|present)|\bin use by|waiting (for|on|until) .{0,120}(delet|remov)|cannot be deleted (while|until|because)/i;
 
 function refusalOf(snapshot: Snapshot, object: KubeObject) {
+  // A resource that waited for a dependency while it lived is not refusing to go.
+  const isRefusal = (text: string, time = Infinity) =>
+    WAITS.test(text) && (time >= (deletionTime(object) ?? 0) || /delet|remov|finaliz|uninstall/i.test(text));
   const condition = object.status?.conditions?.find(
-    ({ reason, message }) => message && WAITS.test(`${reason?.replace(/[A-Z]/g, ' $&')} ${message}`),
+    ({ type = '', status, reason, message, lastTransitionTime }) =>
+      message &&
+      !(status === 'False' && /Blocked/.test(type)) &&
+      isRefusal(`${reason?.replace(/[A-Z]/g, ' $&')} ${message}`, parseTime(lastTransitionTime)),
   );
   if (condition) return { text: condition.message ?? '', evidence: fromCondition(object, condition) };
-  const event = eventsAbout(snapshot, object).find((each) => WAITS.test(eventText(each)));
+  const { message } = (object as OtherObject).status ?? {};
+  if (message && isRefusal(message, 0))
+    return { text: message, evidence: fromField(object, 'status.message', `Its status says: ${lastWords(message)}`) };
+  const event = eventsAbout(snapshot, object).find((each) => isRefusal(eventText(each), eventTime(each)));
   return event && { text: eventText(event), evidence: fromEvent(event) };
 }
 
@@ -58,7 +69,8 @@ export const deletionWaitsForDependents: Rule = {
       const [finalizer] = owner.metadata.finalizers ?? [];
       if (!finalizer || !refTo(owner).group || !isOverdue(snapshot, owner, SETTLING_TIME)) continue;
       const refusal = refusalOf(snapshot, owner);
-      if (!refusal) continue;
+      // What an operator said before it stopped is no longer why the object stays.
+      if (!refusal || controllerState(snapshot, owner, finalizer).state === 'down') continue;
       const dependents = namedIn(snapshot, owner, refusal.text);
       const explains = [link('deletion', owner)];
       for (const going of dependents.filter(isDeleting)) yield carrier('deletion', going, explains);

@@ -29,6 +29,7 @@ export const namespaceTerminating: Rule = {
         left.length > 0 && `Left in it: ${listOf(left.map(labelOf))}.`,
         !left.length && isWhole && 'Nothing is left in it, so the namespace controller may not be running.',
         ...problems.map(({ message }) => lastWords(message)),
+        finalizers?.length && `It also has ${named('finalizer', finalizers)}.`,
       ]);
       const stuck = isStuck(snapshot, namespace);
       yield {

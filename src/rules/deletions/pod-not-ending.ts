@@ -3,7 +3,7 @@ import { deletingOf, isStuck, waitersFor } from '../../model/deletions';
 import type { Rule } from '../../model/finding';
 import { endingFinding, slowEndings } from '../../model/pod-endings';
 import { nameOf } from '../../model/ref';
-import { named } from '../../model/words';
+import { lastWords, named } from '../../model/words';
 
 export const podNotEnding: Rule = {
   id: 'pod-not-ending',
@@ -15,11 +15,11 @@ export const podNotEnding: Rule = {
     fix: "Read the kubelet's log. Force-deleting removes only the API object, and the process may still write.",
   },
   *check(snapshot) {
-    const killErrors = new Map(slowEndings(snapshot).map((ending) => [ending.pod, ending.killErrors]));
+    const endings = new Map(slowEndings(snapshot).map((ending) => [ending.pod, ending]));
     for (const pod of deletingOf(snapshot, 'Pod').filter(
       (pod) => !pod.metadata.finalizers?.length && isStuck(snapshot, pod),
     )) {
-      const errors = killErrors.get(pod) ?? [];
+      const { killErrors: errors = [], lastError } = endings.get(pod) ?? {};
       const node = pod.spec?.nodeName;
       const kubelet = `the kubelet${node ? ` on ${node}` : ''}`;
       const silent = pod.sketch
@@ -28,7 +28,7 @@ export const podNotEnding: Rule = {
       const common = endingFinding(
         snapshot,
         pod,
-        errors.length ? `, because ${kubelet} cannot stop its containers` : silent,
+        errors.length ? `, because ${kubelet} cannot stop it: ${lastWords(lastError).slice(0, -1)}` : silent,
       );
       yield {
         ...common,

@@ -6,7 +6,7 @@ import type { Rule } from '../../model/finding';
 import { blockedByPod, endingFinding, slowEndings } from '../../model/pod-endings';
 import { nameOf } from '../../model/ref';
 import { look } from '../../model/remedy';
-import { listOf, named } from '../../model/words';
+import { lastWords, listOf, named } from '../../model/words';
 
 export const podVolumeWillNotUnmount: Rule = {
   id: 'pod-volume-will-not-unmount',
@@ -18,7 +18,7 @@ export const podVolumeWillNotUnmount: Rule = {
     fix: 'Repair the storage backend or the mount. Do not reboot the node or force the pod while it may still write.',
   },
   *check(snapshot) {
-    for (const { pod, volumes, unmountErrors, missingDriver, killErrors } of slowEndings(snapshot)) {
+    for (const { pod, volumes, unmountErrors, missingDriver, killErrors, lastError } of slowEndings(snapshot)) {
       const isConfirmed = unmountErrors.length > 0;
       if (missingDriver || (!isConfirmed && (!volumes.length || killErrors.length))) continue;
       const node = pod.spec?.nodeName ?? '';
@@ -27,6 +27,7 @@ export const podVolumeWillNotUnmount: Rule = {
       yield {
         ...common,
         title: 'its volume will not unmount',
+        summary: isConfirmed ? `${common.summary} The kubelet says: ${lastWords(lastError)}` : common.summary,
         evidence: [
           ...unmountErrors,
           fromField(

@@ -1,25 +1,75 @@
 import { compact } from '../../model/collections';
-import { command } from '../../model/commands';
-import { deletingOf, isOverdue, isStuck, SETTLING_TIME } from '../../model/deletions';
+import { command, targetWords } from '../../model/commands';
+import { inspect } from '../../model/common-remedies';
+import {
+  deletingOf,
+  deletionEvidence,
+  deletionTime,
+  isDeleting,
+  isOverdue,
+  isStuck,
+  SETTLING_TIME,
+} from '../../model/deletions';
 import { fromField } from '../../model/evidence';
 import { finalizerFinding } from '../../model/finalizer-findings';
-import { carrier, link, type Rule } from '../../model/finding';
+import { carrier, link, type Finding, type Rule } from '../../model/finding';
 import { essenceOf } from '../../model/messages';
 import { notReady } from '../../model/nodes';
-import { nameOf } from '../../model/ref';
+import { attachmentsByVolume } from '../../model/pod-holdups';
+import { labelOf, nameOf, ref, refTo } from '../../model/ref';
 import { look } from '../../model/remedy';
+import { Snapshot } from '../../model/snapshot';
 import { count, lastWords } from '../../model/words';
+
+/** The attacher keeps a deleted volume for as long as an attachment names it, even one that nobody is deleting. */
+function* leftoverAttachments(snapshot: Snapshot): Iterable<Finding> {
+  for (const volume of deletingOf(snapshot, 'PersistentVolume')) {
+    const finalizer = volume.metadata.finalizers?.find((each) => each.startsWith('external-attacher/'));
+    const { name, namespace } = volume.spec?.claimRef ?? {};
+    const isBound = volume.status?.phase === 'Bound' || snapshot.get('PersistentVolumeClaim', name, namespace);
+    if (!finalizer || isBound || !isStuck(snapshot, volume)) continue;
+    for (const attachment of attachmentsByVolume(snapshot).get(volume.metadata.name) ?? []) {
+      if (isDeleting(attachment)) continue;
+      const { attacher = '', nodeName = '' } = attachment.spec ?? {};
+      const error = attachment.status?.detachError?.message;
+      const node = snapshot.get('Node', nodeName);
+      if (node && notReady(node)) yield carrier('down', node, [link('deletion', attachment)]);
+      const attached = `VolumeAttachment ${nameOf(attachment)} still attaches it to node ${nodeName}${snapshot.isGone(ref('Node', nodeName)) ? ', which no longer exists' : ''}`;
+      yield {
+        object: refTo(attachment),
+        aspect: 'deletion',
+        severity: 'blocker',
+        title: `keeps a deleted volume attached to ${nodeName}`,
+        summary: `Volume ${nameOf(volume)} is held by finalizer ${finalizer}, because ${attached}${error ? `: ${lastWords(error)}` : '.'}`,
+        explains: [link('deletion', volume)],
+        evidence: [fromField(attachment, 'spec.nodeName', `${attached}.`), deletionEvidence(snapshot, volume)],
+        remedies: [
+          inspect(snapshot, attachment),
+          {
+            title: `Delete ${labelOf(attachment)}, once nothing on the node uses the volume`,
+            risk: 'dataLoss',
+            command: command(snapshot, 'delete', ...targetWords(attachment)),
+            consequence: 'The driver detaches the disk, and the deletion of the volume goes ahead.',
+          },
+        ],
+        since: deletionTime(volume),
+        traits: [attacher, 'left over'],
+      };
+    }
+  }
+}
 
 export const volumeWillNotDetach: Rule = {
   id: 'volume-will-not-detach',
   doc: {
     title: 'A volume will not detach',
     detects:
-      "A deleted VolumeAttachment that stays, with the driver's detach error. It holds the attacher's finalizer on the volume too.",
+      "A deleted VolumeAttachment that stays, with the driver's detach error. It holds the attacher's finalizer on the volume too, as does an attachment that outlives a deleted volume's claim.",
     ignores: 'Attachments in use, and a detach in progress.',
     fix: 'Fix the error in the storage backend. Remove the finalizer only once the backend shows the disk as detached.',
   },
   *check(snapshot) {
+    yield* leftoverAttachments(snapshot);
     for (const attachment of deletingOf(snapshot, 'VolumeAttachment')) {
       const [finalizer] = attachment.metadata.finalizers ?? [];
       const error = attachment.status?.detachError?.message;

@@ -2,7 +2,14 @@ import { allowedBy } from '../../model/budgets';
 import { compact, unique } from '../../model/collections';
 import { collectNamespaceCommand, command, describeCommand } from '../../model/commands';
 import { isDeleting } from '../../model/deletions';
-import { drainsOf, reportedEvictions, type ReportedEviction } from '../../model/drains';
+import {
+  drainsOf,
+  earliestStartOf,
+  reportedEvictions,
+  SLOW_DRAIN,
+  type Drain,
+  type ReportedEviction,
+} from '../../model/drains';
 import { link, type Rule } from '../../model/finding';
 import { UNNAMED_NODE } from '../../model/node-reports';
 import { labelOf, nameOf, ref } from '../../model/ref';
@@ -10,6 +17,9 @@ import { look } from '../../model/remedy';
 import type { Refusal } from '../../model/signals';
 import type { Snapshot } from '../../model/snapshot';
 import { named } from '../../model/words';
+
+/** With no objects to open, the sentence is the only place to learn their names. */
+const MOST_NAMED = 40;
 
 function wordsFor(snapshot: Snapshot, { refusal, namespace, webhook }: ReportedEviction): string {
   const shut = namespace
@@ -44,13 +54,21 @@ function isSettledByObjects(snapshot: Snapshot, { pod: name, namespace, refusal 
   );
 }
 
+/** Every drain is refused for a while, as budgets wait for replacements and virtual machines migrate. */
+function isRoutine(snapshot: Snapshot, { refusal, since }: ReportedEviction, drains: Drain[]): boolean {
+  const isYoung = (drain: Drain) =>
+    !drain.failed && !snapshot.hasLasted(since ?? earliestStartOf(snapshot, drain), SLOW_DRAIN);
+  return refusal !== 'budgets-overlap' && drains.length > 0 && drains.every(isYoung);
+}
+
 export const drainErrorNamesPod: Rule = {
   id: 'drain-error-names-pod',
   doc: {
     title: "A drain's errors name a pod",
     detects:
       'A pod named by an eviction error in an annotation, a condition, a log or pasted text, when the objects behind it were not collected.',
-    ignores: 'Errors of a drain that has since finished, and pods that are known to be gone.',
+    ignores:
+      'Errors of a drain that has since finished or has met them for less than ten minutes, and pods that are known to be gone.',
     fix: "Collect the pod's namespace and diagnose again.",
   },
   *check(snapshot) {
@@ -62,6 +80,14 @@ export const drainErrorNamesPod: Rule = {
       const object = ref('Pod', error.pod, namespace);
       // The controller's retry lines name no node, but with one drain running there is only one candidate.
       const nodes = error.node ? [error.node] : running.map(({ node }) => node);
+      if (
+        isRoutine(
+          snapshot,
+          error,
+          running.filter(({ node }) => nodes.includes(node)),
+        )
+      )
+        continue;
       const known = nodes.length === 1 && nodes[0] !== UNNAMED_NODE ? `the drain of node ${nodes[0]}` : 'a drain';
       const why = wordsFor(snapshot, error);
       const source = 'Only the drain’s error says so; the objects behind it were not collected.';
@@ -107,9 +133,9 @@ export const drainErrorNamesPod: Rule = {
             const namespaces = unique(pods.flatMap((pod) => pod.namespace ?? []));
             const reason =
               home && namespaces.length > 1
-                ? `their ${named('namespace', namespaces, 8)} are terminating and the pods have not ended`
+                ? `their ${named('namespace', namespaces, MOST_NAMED)} are terminating and the pods have not ended`
                 : `for ${object.name}, ${why}`;
-            return `The ${named('pod', pods.map(nameOf), 8)} block ${refusal.startsWith('budget') ? 'draining' : known}: ${reason}. ${source}`;
+            return `The ${named('pod', pods.map(nameOf), MOST_NAMED)} block ${refusal.startsWith('budget') ? 'draining' : known}: ${reason}. ${source}`;
           },
         },
       };

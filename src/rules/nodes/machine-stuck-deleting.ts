@@ -7,9 +7,10 @@ import { eventText, fromEvent, warningsAbout } from '../../model/events';
 import { fromCondition, fromSignal } from '../../model/evidence';
 import type { Rule } from '../../model/finding';
 import { deletingMachines, drainingMachines, hooksOf } from '../../model/machines';
-import { conditionIs } from '../../model/objects';
+import { conditionIs, type ObjectOf } from '../../model/objects';
 import { nameOf, ref, refTo } from '../../model/ref';
 import { look } from '../../model/remedy';
+import { follows } from '../../model/signals';
 import { lastWords } from '../../model/words';
 
 export const machineStuckDeleting: Rule = {
@@ -45,7 +46,8 @@ export const machineStuckDeleting: Rule = {
       const node = drainingMachines(snapshot).find((draining) => draining.machine === machine)?.node;
       const failing = conditionIs(machine, 'Drained', 'False');
       const [warning] = stuck ? warningsAbout(snapshot, machine) : [];
-      const reason = failing?.message ?? (warning && eventText(warning));
+      const reason =
+        failing?.message ?? (warning ? eventText(warning) : (machine as ObjectOf<'Machine'>).status?.errorMessage);
       yield {
         object: refTo(machine),
         aspect: 'deletion',
@@ -73,7 +75,7 @@ export const machineStuckDeleting: Rule = {
       if (
         snapshot
           .signals('machine-drained')
-          .some(({ machine, lastLine }) => machine === signal.machine && lastLine > signal.lastLine)
+          .some((drained) => drained.machine === signal.machine && follows(drained, signal))
       )
         continue;
       const what = signal.type === 'machine-hook' ? 'is held by a lifecycle hook' : 'cannot drain its node';

@@ -25,6 +25,7 @@ function requester({ spec }: Request): string | undefined {
   }
 }
 
+const isBootstrap = ({ spec }: Request) => /node-bootstrapper$|^system:bootstrap:/.test(spec?.username ?? '');
 const createdAt = ({ metadata }: Request) => parseTime(metadata.creationTimestamp) ?? 0;
 
 export const nodeCsrPending: Rule = {
@@ -47,7 +48,9 @@ export const nodeCsrPending: Rule = {
     const byNode = groupBy(pending, requester);
     for (const node of down) {
       const { name } = node.metadata;
-      const requests = byNode.get(name)?.sort((a, b) => createdAt(b) - createdAt(a)) ?? [];
+      // A redacted request names nobody, but with one node down there is only one candidate.
+      const unnamed = down.length === 1 ? byNode.get(undefined)?.filter(isBootstrap) : undefined;
+      const requests = (byNode.get(name) ?? unnamed ?? []).sort((a, b) => createdAt(b) - createdAt(a));
       const [newest] = requests;
       if (!newest) continue;
       const csr = newest.metadata.name;
@@ -55,7 +58,7 @@ export const nodeCsrPending: Rule = {
         object: refTo(newest),
         severity: 'risk',
         title: `pending, so node ${name} cannot rejoin`,
-        summary: `Node ${name} cannot rejoin, because nobody has approved its client certificate request ${csr} (${count(requests.length, 'request')} pending).`,
+        summary: `Node ${name} cannot rejoin, because nobody has approved its client certificate request ${csr} (${count(requests.length, 'request')} pending).${byNode.has(name) ? '' : ' The request’s subject cannot be read, and this is the only node that is down.'}`,
         explains: [link('down', node)],
         evidence: requests
           .slice(0, 4)
@@ -63,7 +66,7 @@ export const nodeCsrPending: Rule = {
             fromField(
               request,
               'spec.username',
-              `Request ${request.metadata.name} for ${NODE_PREFIX}${name} is pending.`,
+              `Request ${request.metadata.name}${byNode.has(name) ? ` for ${NODE_PREFIX}${name}` : ''} is pending.`,
             ),
           ),
         remedies: [

@@ -7,7 +7,7 @@ import { daemonField, daemonSays, notReady } from '../../model/nodes';
 import { nameOf } from '../../model/ref';
 import { look } from '../../model/remedy';
 import { minutes } from '../../model/time';
-import { named } from '../../model/words';
+import { lastWords, named } from '../../model/words';
 
 // Bare metal can spend a quarter of an hour in firmware.
 const LONGEST_REBOOT = minutes(20);
@@ -30,13 +30,17 @@ export const nodeNotBackFromReboot: Rule = {
       )
         continue;
       const { name } = node.metadata;
-      const words = `was rebooted for its update and has not come back${snapshot.forHowLong(condition.lastTransitionTime)}.`;
+      const howLong = snapshot.forHowLong(condition.lastTransitionTime);
+      const words =
+        condition.status === 'Unknown'
+          ? `was rebooted for its update and has not come back${howLong}.`
+          : `was rebooted for its update and has been NotReady${howLong}: ${lastWords(condition.message ?? condition.reason)}`;
       const common = outageFinding(snapshot, node, condition, words);
       const ending = snapshot.podsOn(name).filter((pod) => isOverdue(snapshot, pod));
       yield {
         ...common,
         severity: 'blocker',
-        title: 'never came back from its reboot',
+        title: condition.status === 'Unknown' ? 'never came back from its reboot' : 'not ready since its reboot',
         explains: [...common.explains, ...ending.map((pod) => link('deletion', pod))],
         evidence: [
           ...common.evidence,

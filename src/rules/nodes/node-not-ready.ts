@@ -35,9 +35,9 @@ export const nodeNotReady: Rule = {
       const howLong = snapshot.forHowLong(condition.lastTransitionTime);
       const state = isSilent
         ? `has been unreachable${howLong}: its kubelet stopped reporting.`
-        : `has been NotReady${howLong}: ${lastWords(condition.message ?? condition.reason)}`;
+        : `${notReady(node) ? 'has been NotReady' : 'has had NetworkUnavailable'}${howLong}: ${lastWords(condition.message ?? condition.reason)}`;
       const effect = stuck.length
-        ? ` No kubelet can confirm that ${named('pod', stuck.map(nameOf), 3)} ended, so ${stuck.length > 1 ? 'they stay' : 'it stays'} Terminating.`
+        ? ` ${isSilent ? 'No kubelet can confirm' : 'Its kubelet has not confirmed'} that ${named('pod', stuck.map(nameOf), 3)} ended, so ${stuck.length > 1 ? 'they stay' : 'it stays'} Terminating.`
         : '';
       const common = outageFinding(snapshot, node, condition, state + effect);
       yield {

@@ -8,7 +8,7 @@ import { conditionOf } from '../../model/objects';
 import { rolloutsOf } from '../../model/pools';
 import { refTo } from '../../model/ref';
 import { look, patchCommand, runnable, targetOf } from '../../model/remedy';
-import { minutes } from '../../model/time';
+import { hours, minutes } from '../../model/time';
 import { named } from '../../model/words';
 
 export const cordonUsesMaxUnavailable: Rule = {
@@ -34,7 +34,7 @@ export const cordonUsesMaxUnavailable: Rule = {
           yield carrier('drain', node, halted ? [link('pool', pool)] : []);
           continue;
         }
-        if (justRebooted && drain?.since === undefined && halted) continue;
+        if (justRebooted && halted && (snapshot.ageOf(drain?.since) ?? 0) < hours(1)) continue;
         const effect = `maxUnavailable (${maxUnavailable}) of pool ${poolName}, so ${halted ? 'its update cannot go on' : 'its next update would not start'}`;
         yield {
           object: refTo(node),

@@ -5,7 +5,9 @@ import { look } from '../../model/remedy';
 import { lastWords } from '../../model/words';
 
 const FAILURES: [RegExp, string][] = [
+  [/packages? not found|depsolve/i, 'a package or extension cannot be installed'],
   [/unauthorized|authentication required|access denied/i, 'the registry refused its pull secret'],
+  [/rejected by policy|signature/i, 'its signature policy rejects the image'],
   [/x509|certificate/i, "it does not trust the registry's certificate"],
   [/no space left|min-free-space/i, 'its disk is full'],
   [/manifest unknown|not found/i, 'the registry or mirror does not have the image'],

@@ -40,6 +40,16 @@ function heldUpBy(snapshot: Snapshot, pool: Pool, isDegraded: boolean): Link[] {
   ]);
 }
 
+/** Degraded comes last: it only sums up the others, and has no message. */
+const TROUBLES = [
+  'NodeDegraded',
+  'RenderDegraded',
+  'ImageBuildDegraded',
+  'BuildFailed',
+  'PinnedImageSetsDegraded',
+  'Degraded',
+];
+
 export const poolDegraded: Rule = {
   id: 'pool-degraded',
   doc: {
@@ -52,10 +62,7 @@ export const poolDegraded: Rule = {
   *check(snapshot) {
     for (const { pool } of rolloutsOf(snapshot)) {
       const { name } = pool.metadata;
-      const degraded =
-        conditionIs(pool, 'NodeDegraded', 'True') ??
-        conditionIs(pool, 'RenderDegraded', 'True') ??
-        conditionIs(pool, 'Degraded', 'True');
+      const degraded = compact(TROUBLES.map((type) => conditionIs(pool, type, 'True')))[0];
       const { updated, total } = poolStates(snapshot).find((state) => state.name === name)!;
       yield {
         object: refTo(pool),

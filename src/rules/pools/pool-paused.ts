@@ -4,6 +4,7 @@ import { rolloutsOf } from '../../model/pools';
 import { refTo } from '../../model/ref';
 import { runnable, targetOf } from '../../model/remedy';
 import { poolStates } from '../../model/upgrade';
+import { operatorsNamedByVersion } from '../../model/version';
 import { count } from '../../model/words';
 
 export const poolPaused: Rule = {
@@ -27,7 +28,7 @@ export const poolPaused: Rule = {
       yield {
         object: refTo(pool),
         severity: outdated ? 'blocker' : 'risk',
-        deliberate: true,
+        deliberate: !(name === 'master' && operatorsNamedByVersion(snapshot).awaited.includes('machine-config')),
         title: 'paused',
         summary: outdated
           ? `Pool ${name} is paused, so ${outdated} of its ${count(total, 'node')} will not be updated until it is unpaused.`

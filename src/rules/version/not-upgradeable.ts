@@ -35,10 +35,9 @@ export const notUpgradeable: Rule = {
     const gates = gateConditions(version).filter((gate) => !PASSING.test(gate.reason ?? ''));
     const refusing = snapshot.list('ClusterOperator').flatMap((operator) => {
       const condition = conditionIs(operator, 'Upgradeable', 'False');
-      return condition ? { operator, condition } : [];
+      return condition && !PASSING.test(condition.reason ?? '') ? { operator, condition } : [];
     });
     for (const { operator, condition } of refusing) {
-      if (PASSING.test(condition.reason ?? '')) continue;
       const { name } = operator.metadata;
       const mentions = (words: string) =>
         words.includes(`operator ${name} `) || words.includes(condition.reason || '\n');
@@ -54,7 +53,7 @@ export const notUpgradeable: Rule = {
         aspect: followsFromTrouble ? 'operator' : undefined,
         severity: 'risk',
         title: 'not upgradeable',
-        summary: `Operator ${name} reports Upgradeable=False, so ${SCOPE}: ${lastWords(condition.message || condition.reason)}`,
+        summary: `Operator ${name} reports Upgradeable=False, so ${SCOPE}: ${lastWords(condition.message || condition.reason?.replace('AsExpected', ''))}`,
         explains: isCited ? refusalLinks(version, /Upgradeable/) : [],
         evidence: compact([
           fromCondition(operator, condition, 'not-upgradeable'),

@@ -1,7 +1,7 @@
 import { compact } from '../../model/collections';
 import { command, describeCommand } from '../../model/commands';
 import { fromCondition } from '../../model/evidence';
-import { link, type Finding, type Rule } from '../../model/finding';
+import { link, type Finding, type Link, type Rule } from '../../model/finding';
 import { conditionIs, conditionOf, type Operator } from '../../model/objects';
 import { ref } from '../../model/ref';
 import { look } from '../../model/remedy';
@@ -15,6 +15,7 @@ import {
   operatorsNamedByVersion,
   restlessOperators,
   troubleConditions,
+  wordsOf,
 } from '../../model/version';
 import { lastWords } from '../../model/words';
 
@@ -30,7 +31,25 @@ function severityOf(snapshot: Snapshot, name: string, operator: Operator | undef
   const overdue = counted.some(({ type = '', lastTransitionTime }) =>
     snapshot.hasLasted(lastTransitionTime, PATIENCE[type]),
   );
-  return blamed.includes(name) || overdue ? 'blocker' : 'link';
+  const signs = compact([...complaintsOf(operator), conditionIs(clusterVersionOf(snapshot), 'Failing', 'True')]);
+  const isFresh = signs.length > 0 && !signs.some(({ lastTransitionTime }) => snapshot.hasLasted(lastTransitionTime));
+  return (blamed.includes(name) && !isFresh) || overdue ? 'blocker' : 'link';
+}
+
+/** What other operators say when they fail only because this one does. */
+const KNOCK_ON = new Map([
+  ['ingress', /RouteHealth|OAuthServerRoute|IngressStateEndpoints|route (is )?not (yet )?(available|admitted)/i],
+  ['openshift-apiserver', /currently unable to handle the request \(\w+ \w+\.\w+\.openshift\.io/],
+]);
+
+function knockOnLinks(snapshot: Snapshot, name: string, operator: Operator | undefined): Link[] {
+  const sign = troubleConditions(operator).length ? KNOCK_ON.get(name) : undefined;
+  return restlessOperators(snapshot)
+    .filter(
+      (other) =>
+        other.name !== name && troubleConditions(other.operator).some((trouble) => sign?.test(wordsOf(trouble))),
+    )
+    .map((other) => link('operator', ref('ClusterOperator', other.name)));
 }
 
 export const operatorUnhealthy: Rule = {
@@ -39,12 +58,14 @@ export const operatorUnhealthy: Rule = {
     title: 'An operator is unavailable or degraded',
     detects:
       'An operator that ClusterVersion blames, or that has been unavailable for 20 minutes or degraded for 40 during an update, when nothing deeper explains it.',
-    ignores: 'Operators that are progressing, queued, or briefly degraded while nodes restart.',
+    ignores:
+      'Operators that are progressing, queued, briefly degraded while nodes restart, or failing only because ingress or the OpenShift API server is.',
     fix: "Start from the operator's message and its pods.",
   },
   *check(snapshot) {
     const version = clusterVersionOf(snapshot);
     const { blamed, awaited } = operatorsNamedByVersion(snapshot);
+    const failsOnManifest = /Could not update/.test(conditionIs(version, 'Failing', 'True')?.message ?? '');
     for (const { name, operator } of restlessOperators(snapshot)) {
       const object = ref('ClusterOperator', name);
       const severity = severityOf(snapshot, name, operator);
@@ -67,7 +88,8 @@ export const operatorUnhealthy: Rule = {
         summary: `Operator ${name} has been ${state}${snapshot.forHowLong(complaint?.lastTransitionTime)}, and no deeper cause was found: ${lastWords(complaint?.message || complaint?.reason || (blame ? blame.message : ''))}`,
         explains: compact([
           version && holdsUpdate && link('update', version),
-          version && blamed.includes(name) && link('failing', version),
+          version && blamed.includes(name) && !failsOnManifest && link('failing', version),
+          ...knockOnLinks(snapshot, name, operator),
         ]),
         evidence: compact([
           ...complaintsOf(operator).map((condition) => fromCondition(operator!, condition)),

@@ -1,50 +1,86 @@
 import { compact } from '../../model/collections';
 import { command, describeCommand } from '../../model/commands';
-import { isDeleting, stuckPods } from '../../model/deletions';
-import { fromEvent, warningsAbout } from '../../model/events';
-import { fromField } from '../../model/evidence';
+import { isStuck } from '../../model/deletions';
+import { drainsOf } from '../../model/drains';
+import { fromCondition } from '../../model/evidence';
 import { carrier, link, type Finding, type Link, type Rule } from '../../model/finding';
-import { notReady } from '../../model/nodes';
-import type { Pod } from '../../model/objects';
-import { claimsOf, isLasting, troubleOf, workloadOf, type PodTrouble } from '../../model/pods';
-import { labelOf, nameOf, ref, refTo } from '../../model/ref';
+import { NAME } from '../../model/messages';
+import { isDegraded, isMidUpdate } from '../../model/nodes';
+import { conditionIs, type Pod } from '../../model/objects';
+import { accountOf, fitsFewNodes, holdupsOf } from '../../model/pod-holdups';
+import { isLasting, troubleOf, workloadOf, type PodTrouble } from '../../model/pods';
+import { labelOf, nameOf, ref, refTo, type Ref } from '../../model/ref';
 import { look } from '../../model/remedy';
 import type { Snapshot } from '../../model/snapshot';
+import { parseTime } from '../../model/time';
 import {
+  clusterVersionOf,
   isControlPlaneUpdating,
   namespacesOf,
   operatorsNamedByVersion,
   restlessOperators,
   troubleConditions,
 } from '../../model/version';
-import { count } from '../../model/words';
+import { count, lastWords } from '../../model/words';
 
-/** A pod can be unready because of its node or its claim, which then explains it. */
-function* deeperLinks(snapshot: Snapshot, pod: Pod, trouble: PodTrouble): Iterable<Finding> {
-  const explains = [link('unready', pod)];
-  const node = snapshot.get('Node', pod.spec?.nodeName);
-  if (node && notReady(node)) yield carrier('down', node, explains);
-  for (const name of trouble.kind === 'crash-looping' ? [] : claimsOf(pod)) {
-    const claim = snapshot.get('PersistentVolumeClaim', name, pod.metadata.namespace);
-    if (claim && isDeleting(claim)) yield carrier('deletion', claim, explains);
-  }
-  if (trouble.kind !== 'unschedulable' || !/were unschedulable/.test(trouble.text)) return;
-  // With anti-affinity or a local volume, the one node that would fit is the cordoned one.
-  if (!/anti-affinity|volume node affinity/.test(trouble.text)) return;
-  for (const cordoned of snapshot.list('Node').filter(({ spec }) => spec?.unschedulable))
-    yield carrier('drain', cordoned, explains);
+/** An operator, or the version operator, and the namespaces whose workloads it waits for. */
+interface Waiter {
+  name: string;
+  aspect: 'operator' | 'failing';
+  object: Ref;
+  namespaces: string[];
+  isAwaited: boolean;
+  /** Set when it names the one workload that it waits for. */
+  workload?: string;
 }
 
-function podFinding(
-  snapshot: Snapshot,
-  operator: string,
-  pod: Pod,
-  trouble: PodTrouble,
-  holds: Link,
-  isAwaited: boolean,
-): Finding {
+const NAMED_WORKLOAD = new RegExp(`\\b(?:deployment|daemonset) "?(${NAME})/(${NAME})`, 'gi');
+
+function* waiters(snapshot: Snapshot): Iterable<Waiter> {
+  const isUpdating = isControlPlaneUpdating(snapshot);
+  for (const { name, operator } of restlessOperators(snapshot)) {
+    const isAwaited = isUpdating && operatorsNamedByVersion(snapshot).awaited.includes(name);
+    if (!isAwaited && !troubleConditions(operator).length) continue;
+    yield {
+      name,
+      aspect: 'operator',
+      object: ref('ClusterOperator', name),
+      namespaces: namespacesOf(name, operator),
+      isAwaited,
+    };
+  }
+  const version = clusterVersionOf(snapshot);
+  for (const [, namespace = '', workload] of conditionIs(version, 'Failing', 'True')?.message?.matchAll(
+    NAMED_WORKLOAD,
+  ) ?? [])
+    yield {
+      name: 'cluster-version',
+      aspect: 'failing',
+      object: refTo(version!),
+      namespaces: [namespace],
+      isAwaited: isUpdating,
+      workload,
+    };
+}
+
+/** Why a pod is unready, when that lies with a node, a claim or a volume. */
+function holdups(snapshot: Snapshot, pod: Pod, trouble: PodTrouble): Link[] {
+  // With anti-affinity or a local volume, the one node that would fit is the cordoned one.
+  const needsCordoned = fitsFewNodes(trouble) && /were unschedulable/.test(trouble.text);
+  const cordoned = needsCordoned ? [...drainsOf(snapshot).values()].filter(({ by }) => by !== 'rehearsal') : [];
+  return [...holdupsOf(snapshot, pod, trouble), ...cordoned.map(({ node }) => link('drain', ref('Node', node)))];
+}
+
+/** The node rules say when a node's own update has taken too long. Until then, its pods are expected to be down. */
+function waitsForNodeUpdate(snapshot: Snapshot, { object }: Link): boolean {
+  const node = object.kind === 'Node' ? snapshot.get('Node', object.name) : undefined;
+  return node !== undefined && isMidUpdate(node) && !isDegraded(node);
+}
+
+function podFinding(snapshot: Snapshot, waiter: Waiter, pod: Pod, trouble: PodTrouble): Finding {
   const workload = workloadOf(pod);
   const of = workload ? ` of ${labelOf(workload)}` : '';
+  const { text, evidence } = accountOf(snapshot, pod, trouble);
   const log = command(
     snapshot,
     'logs',
@@ -57,26 +93,57 @@ function podFinding(
   return {
     object: refTo(pod),
     aspect: 'unready',
-    severity: isAwaited && snapshot.hasLasted(trouble.since) ? 'blocker' : 'notice',
+    severity: waiter.isAwaited && snapshot.hasLasted(trouble.since) ? 'blocker' : 'notice',
     title: trouble.kind.replaceAll('-', ' '),
-    summary: `Operator ${operator} is held by pod ${nameOf(pod)}${of}, which ${trouble.text}.`,
-    explains: [holds],
-    evidence: [
-      fromField(pod, trouble.field, `Pod ${nameOf(pod)} ${trouble.text}.`),
-      ...warningsAbout(snapshot, pod).slice(0, 2).map(fromEvent),
-    ],
+    summary: `Operator ${waiter.name} is held by pod ${nameOf(pod)}${of}, which ${text}.`,
+    evidence,
     remedies: compact([
       trouble.kind === 'crash-looping' && look(`Read why ${labelOf(pod)} crashed`, log),
       look(`Read the events of ${labelOf(pod)}`, describeCommand(snapshot, pod)),
     ]),
     since: trouble.since,
-    traits: [operator, trouble.kind],
+    traits: [waiter.name, trouble.kind],
     group: {
       key: `${workload ? labelOf(workload) : nameOf(pod)} ${trouble.kind}`,
       summary: (pods) =>
-        `Operator ${operator} is held by ${count(pods.length, 'pod')}${of}: ${nameOf(pod)} ${trouble.text}.`,
+        `Operator ${waiter.name} is held by ${count(pods.length, 'pod')}${of}: ${nameOf(pod)} ${text}.`,
     },
   };
+}
+
+function* podFindings(snapshot: Snapshot, waiter: Waiter, namespace: string): Iterable<Finding> {
+  for (const pod of snapshot.list('Pod', namespace)) {
+    if (waiter.workload && !pod.metadata.name.startsWith(`${waiter.workload}-`)) continue;
+    const explains = [link(waiter.aspect, waiter.object, { via: compact([workloadOf(pod)]) })];
+    if (isStuck(snapshot, pod)) yield carrier('deletion', pod, explains);
+    const trouble = troubleOf(pod);
+    if (!trouble || !isLasting(snapshot, trouble)) continue;
+    // A guard pod only mirrors the readiness of the static pod that it stands for.
+    if (trouble.kind === 'not-ready' && /-guard-/.test(pod.metadata.name)) continue;
+    const deeper = holdups(snapshot, pod, trouble);
+    const isExpected = deeper.some((holdup) => waitsForNodeUpdate(snapshot, holdup));
+    yield { ...podFinding(snapshot, waiter, pod, trouble), explains, ...(isExpected && { severity: 'link' }) };
+    for (const { aspect, object } of deeper) yield carrier(aspect, object, [link('unready', pod)]);
+  }
+}
+
+function* creationFindings(snapshot: Snapshot, waiter: Waiter, namespace: string): Iterable<Finding> {
+  for (const deployment of snapshot.list('Deployment', namespace)) {
+    const failure = conditionIs(deployment, 'ReplicaFailure', 'True');
+    if (!failure || (waiter.workload && waiter.workload !== deployment.metadata.name)) continue;
+    yield {
+      object: refTo(deployment),
+      aspect: 'unready',
+      severity: waiter.isAwaited && snapshot.hasLasted(failure.lastTransitionTime) ? 'blocker' : 'notice',
+      title: 'cannot create its pods',
+      summary: `Operator ${waiter.name} is held by ${labelOf(deployment)}, which cannot create its pods: ${lastWords(failure.message)}`,
+      explains: [link(waiter.aspect, waiter.object)],
+      evidence: [fromCondition(deployment, failure)],
+      remedies: [look(`Read the conditions of ${labelOf(deployment)}`, describeCommand(snapshot, deployment))],
+      since: parseTime(failure.lastTransitionTime),
+      traits: [waiter.name, 'cannot-create'],
+    };
+  }
 }
 
 export const operatorWorkloadUnhealthy: Rule = {
@@ -84,23 +151,16 @@ export const operatorWorkloadUnhealthy: Rule = {
   doc: {
     title: 'An operator is held by its own workload',
     detects:
-      "A pod in a troubled or awaited operator's namespaces that is unschedulable, crash-looping, unpullable, or waiting for a claim that is being deleted.",
-    ignores: 'Pods that are just starting, and pods of operators that are at rest.',
+      "In a troubled or awaited operator's namespaces, or in a workload that ClusterVersion names: a pod that is unschedulable, crash-looping, unpullable or waiting for a claim, and a Deployment that cannot create its pods.",
+    ignores:
+      'Pods that are just starting or that wait for a node to finish its update, and pods of operators that are at rest.',
     fix: "Fix the pod's own error; the operator then goes on by itself.",
   },
   *check(snapshot) {
-    for (const { name, operator } of restlessOperators(snapshot)) {
-      const isAwaited = isControlPlaneUpdating(snapshot) && operatorsNamedByVersion(snapshot).awaited.includes(name);
-      if (!isAwaited && !troubleConditions(operator).length) continue;
-      for (const pod of namespacesOf(name, operator).flatMap((namespace) => snapshot.list('Pod', namespace))) {
-        const holds = link('operator', ref('ClusterOperator', name), { via: compact([workloadOf(pod)]) });
-        const trouble = troubleOf(pod);
-        if (isDeleting(pod) && stuckPods(snapshot).includes(pod)) yield carrier('deletion', pod, [holds]);
-        if (!trouble || !isLasting(snapshot, trouble)) continue;
-        // A guard pod only mirrors the readiness of the static pod that it stands for.
-        if (trouble.kind === 'not-ready' && /-guard-/.test(pod.metadata.name)) continue;
-        yield podFinding(snapshot, name, pod, trouble, holds, isAwaited);
-        yield* deeperLinks(snapshot, pod, trouble);
+    for (const waiter of waiters(snapshot)) {
+      for (const namespace of waiter.namespaces) {
+        yield* podFindings(snapshot, waiter, namespace);
+        yield* creationFindings(snapshot, waiter, namespace);
       }
     }
   },

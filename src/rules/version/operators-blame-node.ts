@@ -4,7 +4,7 @@ import { drainsOf } from '../../model/drains';
 import { fromCondition, fromField } from '../../model/evidence';
 import { carrier, link, type Finding, type Link, type Rule } from '../../model/finding';
 import { blamedNodes, nodeReports, observedNode } from '../../model/node-reports';
-import { isControlPlane, isCordoned, notReady } from '../../model/nodes';
+import { isControlPlane, isCordoned, notReady, unhealthyCondition } from '../../model/nodes';
 import type { Operator } from '../../model/objects';
 import { nameOf, ref, refTo } from '../../model/ref';
 import { look } from '../../model/remedy';
@@ -36,7 +36,8 @@ function daemonLink(
   const behind = daemons.find(
     ({ status: s }) => s?.numberUnavailable || (s?.updatedNumberScheduled ?? 0) < (s?.desiredNumberScheduled ?? 0),
   );
-  const blamesSomethingElse = !saysSo && !behind && /error|fail/i.test(messages);
+  const blamesSomethingElse =
+    !saysSo && !behind && /error|fail|unable|cannot|invalid|denied|not configured/i.test(messages);
   const text = `Operator ${name} waits for ${behind ? `DaemonSet ${nameOf(behind)}` : 'a DaemonSet'}, which cannot finish while a node is unavailable.`;
   return {
     link: link('operator', ref('ClusterOperator', name), {
@@ -53,7 +54,7 @@ function* hiddenLinks(snapshot: Snapshot, uncollected: string[]): Iterable<Findi
   const down = [
     ...snapshot
       .list('Node')
-      .filter(notReady)
+      .filter(unhealthyCondition)
       .map(({ metadata }) => metadata.name),
     ...uncollected,
   ];

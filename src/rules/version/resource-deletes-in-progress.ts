@@ -1,4 +1,4 @@
-import { compact, uniqueBy } from '../../model/collections';
+import { compact, groupBy, uniqueBy } from '../../model/collections';
 import { command, getCommand } from '../../model/commands';
 import { inspect } from '../../model/common-remedies';
 import { deletionEvidence, isDeleting, isOverdue, SETTLING_TIME } from '../../model/deletions';
@@ -9,6 +9,7 @@ import { pendingDeletesIn } from '../../model/messages';
 import type { KubeObject } from '../../model/objects';
 import { labelOf, nameOf, ref, refTo, type Ref } from '../../model/ref';
 import { look, runnable, targetOf, type Remedy } from '../../model/remedy';
+import { follows, type SignalOf } from '../../model/signals';
 import type { Snapshot } from '../../model/snapshot';
 import { parseTime } from '../../model/time';
 import { clusterVersionOf, gateMentioning, refusalLinks } from '../../model/version';
@@ -32,9 +33,12 @@ function lookUp(snapshot: Snapshot, target: Ref): Resource {
   const last = snapshot
     .signals('resource-delete')
     .filter(({ resource }) => idOf(resource) === idOf(target))
-    .sort((a, b) => a.lastLine - b.lastLine)
+    .sort((a, b) => a.lastLine - b.lastLine || (a.last ?? 0) - (b.last ?? 0))
     .at(-1);
-  const isGone = snapshot.covers({ type, name: target.name, namespace: target.namespace }) || last?.stage === 'done';
+  const isGone =
+    snapshot.covers({ type, name: target.name, namespace: target.namespace }) ||
+    last?.stage === 'removed' ||
+    last?.stage === 'completed';
   return { target: { ...target, kind: splitType(type).kind }, state: isGone ? 'gone' : 'unknown' };
 }
 
@@ -101,8 +105,15 @@ export const resourceDeletesInProgress: Rule = {
     const version = clusterVersionOf(snapshot);
     const condition = gateMentioning(version, GATE);
     const logged = snapshot.signals('resource-delete');
+    const completions = groupBy(
+      logged.filter(({ stage }) => stage === 'completed'),
+      ({ resource }) => idOf(resource),
+    );
+    const isCompleted = (signal: SignalOf<'resource-delete'>) =>
+      completions.get(idOf(signal.resource))?.some((done) => follows(done, signal));
     // Without ClusterVersion, the operator's log is the only witness.
-    const reported = version && !version.sketch ? [] : logged.filter(({ text }) => GATE.test(text));
+    const reported =
+      version && !version.sketch ? [] : logged.filter((signal) => signal.stage === 'reported' && !isCompleted(signal));
     if (!condition && !reported.length) return;
     snapshot.wantLog('cluster-version-operator');
     const targets = uniqueBy(

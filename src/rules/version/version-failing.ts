@@ -8,7 +8,7 @@ import { refTo } from '../../model/ref';
 import { look } from '../../model/remedy';
 import { parseTime } from '../../model/time';
 import { upgradeOf } from '../../model/upgrade';
-import { clusterVersionOf, isControlPlaneUpdating, operatorsNamedByVersion, refusalOf } from '../../model/version';
+import { clusterVersionOf, isControlPlaneUpdating, refusalOf } from '../../model/version';
 import { lastWords } from '../../model/words';
 
 export const versionFailing: Rule = {
@@ -17,7 +17,8 @@ export const versionFailing: Rule = {
     title: 'The version operator is failing',
     detects:
       'ClusterVersion has Failing=True for a reason other than an operator, such as a manifest that it cannot apply.',
-    ignores: 'An update that is only in progress, and RetrievedUpdates=False.',
+    ignores:
+      'An update that is only in progress, and RetrievedUpdates=False. A failure younger than the stuck threshold is a notice.',
     fix: "Read the version operator's log for the manifest and the error.",
   },
   *check(snapshot) {
@@ -40,13 +41,12 @@ export const versionFailing: Rule = {
     if (!failing || failing === refusalOf(version)) return;
     snapshot.wantLog('cluster-version-operator');
     const updating = isControlPlaneUpdating(snapshot);
-    // A named operator is a better thing to show than the version that waits for it.
-    const blamesOperators =
-      operatorsNamedByVersion(snapshot).blamed.length > 0 && !/Could not update/.test(failing.message ?? '');
+
     yield {
       object,
-      aspect: blamesOperators ? 'failing' : undefined,
-      severity: updating ? 'blocker' : 'risk',
+      aspect: 'failing',
+      // Most updates fail for a minute or two while an operator restarts.
+      severity: !snapshot.hasLasted(failing.lastTransitionTime) ? 'notice' : updating ? 'blocker' : 'risk',
       basis: 'symptom',
       title: 'failing',
       summary: `The version operator is failing: ${lastWords(failing.message ?? failing.reason)}`,

@@ -33,7 +33,7 @@ export const versionOverrides: Rule = {
       title: 'overrides stop every update',
       summary: `ClusterVersion's spec.overrides leaves ${unmanaged} unmanaged, which stops patch and minor updates alike.`,
       explains: [
-        ...refusalLinks(version, /Overrides|Upgradeable/),
+        ...refusalLinks(version, /Overrides|Upgradeable/, { stopsPatches: true }),
         ...starved.map((name) => link('operator', ref('ClusterOperator', name))),
       ],
       evidence: compact([

@@ -1,0 +1,75 @@
+// Files, folders and archives for the readers' tests.
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { dump } from 'js-yaml';
+import { pack } from 'tar-stream';
+import { onTestFinished } from 'vitest';
+import yazl from 'yazl';
+import { pinpointAll } from '../../src/dump/pinpoint.ts';
+import { readDump } from '../../src/dump/read-dump.ts';
+import { diagnose } from '../../src/engine/diagnose.ts';
+import { Snapshot } from '../../src/model/snapshot.ts';
+import { DEFAULT_LINT_SETTINGS } from '../../src/protocol/language.ts';
+import { analyze } from '../../src/server/analysis.ts';
+import { DocumentReader } from '../../src/server/document-objects.ts';
+
+export const toJson = (value) => `${JSON.stringify(value, null, 4)}\n`;
+export const toYaml = (...values) =>
+  values.map((value) => dump(JSON.parse(toJson(value)), { seqNoIndent: true })).join('---\n');
+export const listOf = (items, kind = 'List') => ({ apiVersion: 'v1', items, kind, metadata: { resourceVersion: '' } });
+
+/** Writes `files`, a map from path to content, into a folder that goes when the test ends. */
+export function folderWith(files) {
+  const folder = mkdtempSync(join(tmpdir(), 'upgrade-doctor-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+  return folder;
+}
+
+export const fileWith = (name, content) => join(folderWith({ [name]: content }), name);
+
+/** A content of `{ linkname }` is a symbolic link. */
+export function tarOf(files) {
+  const tar = pack();
+  for (const [name, content] of Object.entries(files)) {
+    if (content.linkname) tar.entry({ name, type: 'symlink', ...content });
+    else tar.entry({ name }, content);
+  }
+  tar.finalize();
+  return buffer(tar);
+}
+
+export function zipOf(files) {
+  const zip = new yazl.ZipFile();
+  for (const [name, content] of Object.entries(files))
+    zip.addBuffer(Buffer.from(content.linkname ?? content), name, content.linkname && { mode: 0o120777 });
+  zip.end();
+  return buffer(zip.outputStream);
+}
+
+export async function diagnosePath(path, options) {
+  const { data, texts } = await readDump([path], options);
+  return pinpointAll(diagnose(new Snapshot(data)), texts);
+}
+
+export const diagnoseText = (text, now) =>
+  diagnosePath('-', { now, input: { bytes: Readable.from([Buffer.from(text)]) } });
+
+/** The editor's diagnostics, each with the text that it underlines. */
+export async function lintText(text, { settings, ...request } = {}) {
+  const { marks } = await analyze({
+    text,
+    settings: { ...DEFAULT_LINT_SETTINGS, ...settings },
+    reader: new DocumentReader(),
+    offsetOfLine: () => 0,
+    ...request,
+  });
+  const under = ({ span }) => text.slice(span.start, span.end);
+  return marks.map((mark) => ({ ...mark, text: under(mark), related: mark.related.map(under) }));
+}
