@@ -46,7 +46,7 @@ export function reportModelOf(diagnosis: Diagnosis, source: string): ReportModel
   const commandId = (command: string | undefined) => command && remember(commands, command);
 
   const members = groupBy(
-    nodes.toSorted((a, b) => troubleRank(a) - troubleRank(b)),
+    nodes.toSorted((a, b) => troubleRank(a) - troubleRank(b) || lookOf(b).localeCompare(lookOf(a))),
     ({ pool }) => pool,
   );
   const tilesOf = (pool: string | null) =>

@@ -18,8 +18,11 @@ const COLOURS: Record<Tone, string> = {
   muted: 'disabledForeground',
 };
 
+/** VS Code leaves a row collapsed if it first had no children, so a row that gains some has to be a new one. */
+const identityOf = ({ id, children }: Pick<Row, 'id' | 'children'>) => (children?.length ? `${id} with children` : id);
+
 const isSameList = (a: Row[] = [], b: Row[] = []) =>
-  a.length === b.length && a.every((row, index) => row.id === b[index]?.id);
+  a.length === b.length && a.every((row, index) => identityOf(row) === identityOf(b[index]!));
 
 const looksTheSame = (a: Row, b: Row) =>
   a.label === b.label &&
@@ -79,7 +82,7 @@ export class RowTree implements TreeDataProvider<string> {
     };
     const { None, Expanded, Collapsed } = TreeItemCollapsibleState;
     const item = new TreeItem(printable(label), !children?.length ? None : expanded ? Expanded : Collapsed);
-    item.id = id;
+    item.id = identityOf({ id, children });
     item.description = description && printable(description);
     item.iconPath = icon && new ThemeIcon(icon, tone && new ThemeColor(COLOURS[tone]));
     item.contextValue = context;

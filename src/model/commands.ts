@@ -81,3 +81,9 @@ export const daemonLogCommand = (snapshot: Snapshot, node: string): string => {
   );
   return `${command(snapshot, 'logs', '-n', MCO_NAMESPACE, '-c', 'machine-config-daemon', '--tail=300')} "$(${pod})"`;
 };
+
+/** Adds flags to every call of the client in a command. Quoted words are cluster text, and are passed over. */
+export const withClientFlags = (text: string, flags: string[]): string =>
+  text.replace(/'[^']*'|\\'|(?<=^|\| |\$\(|xargs -n 1 )(oc|kubectl)(?= )/g, (found, client?: string) =>
+    client ? [client, ...flags.map(shellQuote)].join(' ') : found,
+  );

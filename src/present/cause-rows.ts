@@ -1,7 +1,7 @@
 import { compact, groupBy } from '../model/collections';
 import type { Cause, Diagnosis, NodeVerdict } from '../model/diagnosis';
 import type { Gap, Severity } from '../model/finding';
-import { keyOf, labelOf, nameOf } from '../model/ref';
+import { keyOf, labelOf, nameOf, sameObject } from '../model/ref';
 import type { Risk } from '../model/remedy';
 import { formatTime } from '../model/time';
 import { capitalize, count, excerpt, listOf } from '../model/words';
@@ -45,7 +45,7 @@ function causeRow(cause: Cause, section: string, canWrite: boolean, isFirst: boo
     label: capitalize(labelOf(object)),
     description,
     icon: iconOfKind(object.kind),
-    place: { object },
+    place: { object, field: cause.evidence.find((each) => each.object && sameObject(each.object, object))?.field },
   });
   const evidence = cause.evidence.map(({ text, object, field, file, line }, index): Row => ({
     id: `${id}/evidence/${index}`,

@@ -267,7 +267,7 @@ export function clusterTree({ snapshot, nodes, pools, operators }: Diagnosis, vi
       'Nodes',
       'server',
       { type: 'Node' },
-      `${nodes.length}${restless ? `, ${restless} not at rest` : ''}`,
+      restless ? `${restless} of ${nodes.length} not at rest` : String(nodes.length),
       nodeRows('nodes', nodes, view, newestKubelet),
     ),
     isShown('MachineConfigPool', pools.length) &&

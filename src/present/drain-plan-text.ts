@@ -3,7 +3,9 @@ import type { DrainPlan, PlannedPod } from '../model/drain-plan';
 import { describeObstacle } from '../model/obstacles';
 import { nameOf } from '../model/ref';
 import { count, listOf, printable } from '../model/words';
+import { wrap } from './terminal';
 
+const WIDTH = 76;
 const names = (pods: PlannedPod[], most?: number) =>
   listOf(
     pods.map(({ pod }) => nameOf(pod)),
@@ -38,16 +40,16 @@ export function planDocument(plans: DrainPlan[], where: string, warnings: string
           `  ${title} (${pods.length})`,
           ...pods.flatMap((planned) => [
             `    ${nameOf(planned.pod)}`,
-            ...notes(planned).map((note) => `      ${note}`),
+            ...notes(planned).flatMap((note) => wrap(note, WIDTH).map((line) => `      ${line}`)),
           ]),
           '',
         ]
       : [];
   const lines = [
     `Drain plan for ${where}`,
-    'Nothing has been changed yet.',
+    'This is a forecast, made before anything was changed.',
     '',
-    ...warnings.flatMap((warning) => [`Warning: ${warning}`, '']),
+    ...warnings.flatMap((warning) => [...wrap(`Warning: ${warning}`, WIDTH), '']),
     ...plans.flatMap(({ node, pods }) => {
       const going = pods.filter(({ verdict }) => verdict === 'goes');
       return [

@@ -102,6 +102,8 @@ test('a stuck claim saved with kubectl gets a squiggle, a problem, a hover and c
   await ide.openFile('stuck.yaml', await plane.kubectl('get', 'pvc,pods', '-n', 'shop', '-o', 'yaml'));
   const squiggle = ide.page.locator('.monaco-editor .squiggly-warning');
   await squiggle.waitFor();
+  // The lens moves the line down when it arrives.
+  await ide.page.locator('.codelens-decoration', { hasText: 'Open the blocking object' }).waitFor();
   await ide.run('Problems: Focus on Problems View');
   const problem = ide.page.locator('.markers-panel .monaco-list-row[aria-level="2"]').first();
   expect(await problem.getAttribute('aria-label')).toMatch(
@@ -113,11 +115,11 @@ test('a stuck claim saved with kubectl gets a squiggle, a problem, a hover and c
   expect(await ide.page.locator('.monaco-hover', { hasText: 'Removed by' }).innerText()).toMatch(
     /Waits for[^]*If forced/,
   );
-  await ide.screenshot('diagnostics');
+  await ide.screenshot('diagnostics', { keepsHover: true });
 
   await ide.page.mouse.click(x + width / 2, y + height / 2);
   await ide.page.keyboard.press('Control+.');
-  const actions = ide.page.locator('.action-widget');
+  const actions = ide.page.locator('.action-widget').first();
   await actions.locator('.monaco-list-row.focused').waitFor();
   expect(await actions.innerText()).toMatch(
     /Show the cause in the sidebar[^]*Open the blocking object[^]*Copy the inspection command[^]*Remove on the cluster…/,

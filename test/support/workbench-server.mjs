@@ -73,7 +73,7 @@ export async function startWorkbenchServer({ vsix, env = {}, settings = {}, chec
       permissions: ['clipboard-read', 'clipboard-write'],
     })
   ).newPage();
-  page.setDefaultTimeout(30_000);
+  page.setDefaultTimeout(20_000);
   await until(() => log.includes('HTTP server listening'), 'code-server to listen', 60_000);
 
   return {

@@ -103,7 +103,11 @@ export async function openWorkbench(options = {}) {
       await page.locator(`.monaco-workbench.${className}`).waitFor();
       await sleep(500);
     },
-    screenshot: (name) => page.screenshot({ path: join(ROOT, 'test-results', `${name}.png`) }),
+    async screenshot(name, { keepsHover = false } = {}) {
+      if (!keepsHover) await page.mouse.move(1000, 10);
+      await sleep(400);
+      await page.screenshot({ path: join(ROOT, 'test-results', `${name}.png`) });
+    },
   };
   return ide;
 }

@@ -1,5 +1,6 @@
 import { commands, env, Range, Uri, window } from 'vscode';
-import { shellQuote } from '../../model/commands';
+import { kubeconfigFiles } from '../../cluster/kubeconfig';
+import { withClientFlags } from '../../model/commands';
 import { sameObject, type Ref } from '../../model/ref';
 import { isRecord } from '../../model/shape';
 import { causeRowId } from '../../present/cause-rows';
@@ -17,15 +18,11 @@ export async function openRow({ sidebar, sources, documents }: App, id: unknown)
 }
 
 /** The terminal's current context may be another cluster, so a live cluster's commands name theirs. */
-export function pinnedCommand({ sources }: App, command: string): string {
+function pinnedCommand({ sources }: App, command: string): string {
   const context = sources.session?.cluster?.connection.context;
   if (!context) return command;
-  const { kubeconfig } = settings;
-  const flags = `${kubeconfig && !/[:;~]/.test(kubeconfig) ? ` --kubeconfig=${shellQuote(kubeconfig)}` : ''} --context=${shellQuote(context)}`;
-  // Quoted words are cluster text, and are passed over.
-  return command.replace(/'[^']*'|\\'|(?<=^|\| |\$\(|xargs -n 1 )(oc|kubectl)(?= )/g, (found, client?: string) =>
-    client ? client + flags : found,
-  );
+  const [file, another] = settings.kubeconfig ? kubeconfigFiles({ kubeconfig: settings.kubeconfig }) : [];
+  return withClientFlags(command, [...(file && !another ? [`--kubeconfig=${file}`] : []), `--context=${context}`]);
 }
 
 export async function copyCommand(app: App, argument: unknown): Promise<void> {

@@ -1,0 +1,122 @@
+// Runs inside a real extension host. Times end when the tree's rows are handed to VS Code.
+const { fork } = require('node:child_process');
+const { once } = require('node:events');
+const { monitorEventLoopDelay } = require('node:perf_hooks');
+const { setTimeout: sleep } = require('node:timers/promises');
+const vscode = require('vscode');
+
+require('node:v8').setFlagsFromString('--expose-gc');
+const collectGarbage = require('node:vm').runInNewContext('gc');
+const heapMegabytes = () => (collectGarbage(), Math.round(process.memoryUsage().heapUsed / 2 ** 20));
+const report = (what, result, target, isMet) =>
+  console.log(`| ${what.padEnd(52)} ${result}   [${isMet ? 'met' : 'MISSED'}: ${target}]`);
+
+async function cpuDuring(work) {
+  const before = process.cpuUsage();
+  await work();
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1000;
+}
+
+async function timeUntil(test, started = performance.now()) {
+  while (!test()) await sleep(5);
+  return Math.round(performance.now() - started);
+}
+
+async function longestStall(work) {
+  const delays = monitorEventLoopDelay({ resolution: 5 });
+  delays.enable();
+  await work();
+  delays.disable();
+  return Math.round(delays.max / 1e6);
+}
+
+async function benchChurn({ sidebar }) {
+  const { apiClient } = await import('../test/support/api-client.mjs');
+  const { node } = await import('../test/support/objects.mjs');
+  const api = apiClient({ server: process.env.TEST_SERVER, ca: process.env.TEST_CA, token: 'token-admin' });
+  await sidebar.clusterView.reveal('nodes/node/node-120', { select: true });
+  const churn = fork(require.resolve('./churn.mjs'), { execArgv: [] });
+  const [delays, heaps, stalls] = [[], [], []];
+  for (let round = 0; round < Number(process.env.TEST_CHURN_MINUTES) * 2; round++) {
+    const probeForHalfAMinute = async () => {
+      for (const end = Date.now() + 30_000; Date.now() < end; await sleep(700)) {
+        const unschedulable = delays.length % 2 === 0;
+        await api.patch(node('node-1'), { spec: { unschedulable } });
+        delays.push(
+          await timeUntil(
+            () => sidebar.cluster.row('nodes/node/node-1').description.includes('cordoned') === unschedulable,
+          ),
+        );
+      }
+    };
+    stalls.push(await longestStall(probeForHalfAMinute));
+    heaps.push(heapMegabytes());
+  }
+  churn.send('rate');
+  const [rate] = await once(churn, 'message');
+  churn.kill();
+  await api.patch(node('node-1'), { spec: { unschedulable: false } });
+  const isKept = sidebar.clusterView.selection.join() === 'nodes/node/node-120';
+  report(
+    `a change reaches the tree, at ${Math.round(rate)} changes/s`,
+    `${Math.max(...delays)} ms at worst; selection ${isKept ? 'kept' : 'lost'}`,
+    '1 s',
+    Math.max(...delays) <= 1000 && isKept,
+  );
+  report('longest stall under churn', `${Math.max(...stalls)} ms`, 'under 100 ms', Math.max(...stalls) < 100);
+  report(
+    `heap over ${process.env.TEST_CHURN_MINUTES} minutes of churn`,
+    `${heaps[0]} MB to ${heaps.at(-1)} MB, ${Math.max(...heaps)} MB at most`,
+    'flat',
+    heaps.at(-1) <= heaps[0] * 1.15,
+  );
+}
+
+exports.run = async () => {
+  const share = async () => (await cpuDuring(() => sleep(30_000))) / 300;
+  await sleep(8000);
+  const baseline = await share();
+  const sockets = () => process.getActiveResourcesInfo().filter((kind) => kind === 'TCPSocketWrap').length;
+  const socketsBefore = sockets();
+  let app;
+  const activation = await cpuDuring(
+    async () => (app = await vscode.extensions.getExtension('upgrade-doctor.upgrade-doctor').activate()),
+  );
+  report(
+    'activation',
+    `${Math.round(activation)} ms CPU, ${sockets() - socketsBefore} sockets`,
+    '100 ms, no network',
+    activation < 100 && app.sources.isUntouched,
+  );
+
+  const { cluster, causes } = app.sidebar;
+  const connecting = await longestStall(async () => {
+    void vscode.commands.executeCommand('workbench.view.extension.upgradeDoctor');
+    await timeUntil(() => !app.sources.isUntouched);
+    const started = performance.now();
+    const nodes = await timeUntil(() => cluster.row('nodes/node/node-499') && cluster.row('pools/worker'), started);
+    const cause = await timeUntil(() => causes.roots.some(({ label }) => label === 'Pod shop/db-0'), started);
+    report('nodes and pools in the tree, 500 nodes', `${nodes} ms`, '1 s', nodes <= 1000);
+    report('first cause in the tree', `${cause} ms`, '2 s', cause <= 2000);
+    await timeUntil(() =>
+      app.sources.session.diagnosis.snapshot.data.coverage.every(({ state }) => state !== 'loading'),
+    );
+  });
+  report('longest stall while connecting', `${connecting} ms`, 'under 100 ms', connecting < 100);
+  const rehearsing = await longestStall(() => vscode.commands.executeCommand('upgradeDoctor.checkReadiness'));
+  report('longest stall in the readiness check', `${rehearsing} ms`, 'under 100 ms', rehearsing < 100);
+  await vscode.commands.executeCommand('upgradeDoctor.dismissReadiness');
+
+  await benchChurn(app);
+  await sleep(5000);
+  const idle = await share();
+  await vscode.commands.executeCommand('workbench.action.closeSidebar');
+  const hidden = await share();
+  report(
+    'share of one core: idle, hidden',
+    `${idle.toFixed(1)}%, ${hidden.toFixed(1)}%; ${baseline.toFixed(1)}% before activation`,
+    'close to nothing',
+    idle < 2 && hidden < 1,
+  );
+};

@@ -1,0 +1,67 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ROOT } from '../../scripts/setup.mjs';
+import { RULES_BY_SECTION } from '../../src/engine/registry.ts';
+import { cli } from '../support/cli.mjs';
+
+const read = (file) => readFileSync(join(ROOT, file), 'utf8');
+const settings = JSON.parse(read('package.json')).contributes.configuration.properties;
+
+const entryFor = ({ id, doc }) =>
+  `### ${doc.title}\n\n\`${id}\`\n\n- **Finds:** ${doc.detects}\n- **Leaves alone:** ${doc.ignores}\n- **Way out:** ${doc.fix}\n`;
+
+test('docs/causes.md is what the rules say (npm run docs rewrites it)', async () => {
+  const introduction = `<!-- Generated from the rules by "npm run docs". -->
+
+# Causes
+
+Only root causes are shown: a finding that another one explains becomes a step in that one's chain.
+
+| Severity | Meaning |
+|---|---|
+| blocker | Holds up an update, a drain or a deletion now |
+| risk | Would hold up the next one |
+| notice | Worth knowing |
+
+A cause takes the severity of the worst thing that it holds up. The stuck threshold is five minutes, unless [a setting](settings.md) or \`--stuck-after\` changes it.
+`;
+  const sections = Object.entries(RULES_BY_SECTION).flatMap(([title, rules]) => [
+    `## ${title}\n`,
+    ...rules.map(entryFor),
+  ]);
+  await expect([introduction, ...sections].join('\n')).toMatchFileSnapshot(join(ROOT, 'docs/causes.md'));
+});
+
+test('every setting is in the manual', () => {
+  expect(Object.keys(settings).filter((name) => !read('docs/settings.md').includes(`\`${name}\``))).toEqual([]);
+});
+
+test('every diagnostic code has the section that its link points to, and can be turned off', () => {
+  const sections = [...read('docs/diagnostics.md').matchAll(/^### ([a-z-]+)$/gm)].map(([, code]) => code);
+  const marks = [.../type MarkCode =([^;]*)/.exec(read('src/model/finding.ts'))[1].matchAll(/'(.*?)'/g)].map(
+    ([, code]) => code,
+  );
+  expect(sections.toSorted()).toEqual([...marks, 'stuck-finalizer', 'input-refused'].sort());
+  expect(settings['upgradeDoctor.diagnostics.disabledCodes'].items.enum.toSorted()).toEqual(sections.toSorted());
+});
+
+test.each(['diagnose', 'preflight', 'drain', 'lint', 'capture'])(
+  'every flag of %s is in the manual',
+  async (command) => {
+    const flags = (await cli([command, '--help'])).stdout.match(/--[a-z][a-z-]+/g);
+    expect(flags.filter((flag) => !read('docs/command-line.md').includes(flag))).toEqual([]);
+  },
+);
+
+test('links between pages lead somewhere', () => {
+  const pages = [
+    'README.md',
+    ...readdirSync(join(ROOT, 'docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
+  ];
+  const targets = pages.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => join(ROOT, dirname(page), target)),
+  );
+  expect(targets.length).toBeGreaterThan(10);
+  expect(targets.filter((target) => !existsSync(target))).toEqual([]);
+});

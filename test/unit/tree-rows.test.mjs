@@ -1,0 +1,80 @@
+import { expect, test } from 'vitest';
+import { diagnose } from '../../src/engine/diagnose.ts';
+import { withClientFlags } from '../../src/model/commands.ts';
+import { trimObject } from '../../src/model/objects.ts';
+import { Snapshot } from '../../src/model/snapshot.ts';
+import { causeTree } from '../../src/present/cause-rows.ts';
+import { clusterTree } from '../../src/present/cluster-rows.ts';
+import { condition, merged, namespace, node, pod, pool, poolNode } from '../support/objects.mjs';
+
+const NOW = Date.parse('2026-03-01T12:00:00Z');
+const flatten = (rows) => rows.flatMap((row) => [row, ...flatten(row.children ?? [])]);
+const diagnosisOf = (objects, more = {}) =>
+  diagnose(
+    new Snapshot({
+      source: 'files',
+      asOf: NOW,
+      asOfBasis: '',
+      objects: objects.map((each) => trimObject(each)),
+      ...more,
+    }),
+  );
+const clusterRows = (diagnosis) =>
+  clusterTree(diagnosis, { isLive: false, canWrite: false, boards: new Map(), now: NOW });
+const deleted = { metadata: { deletionTimestamp: '2026-03-01T10:00:00Z' } };
+const stuck = [
+  node('a'),
+  namespace('shop', deleted),
+  pod('shop/db-0', 'a', merged(deleted, { metadata: { finalizers: ['example.test/hold'] } })),
+];
+
+test('problem nodes come first, and many quiet ones fold', () => {
+  const workers = Array.from({ length: 30 }, (_, index) => poolNode(`a-${index}`, 'worker'));
+  const troubled = [
+    poolNode('y', 'worker', {}, { status: { conditions: [condition('Ready', 'Unknown')] } }),
+    poolNode('z', 'worker', { state: 'Degraded' }),
+  ];
+  const [nodes] = clusterRows(diagnosisOf([pool('worker'), ...workers, ...troubled]));
+  expect(nodes.children.map(({ label }) => label)).toEqual(['z', 'y', '30 nodes at rest']);
+});
+
+test('ids are unique, and do not change as things age', () => {
+  const idsAt = (asOf) => {
+    const diagnosis = diagnosisOf(stuck, { asOf });
+    return flatten([...causeTree(diagnosis, undefined, true), ...clusterRows(diagnosis)]).map(({ id }) => id);
+  };
+  expect(idsAt(NOW + 86_400_000)).toEqual(idsAt(NOW));
+  expect(new Set(idsAt(NOW)).size).toBe(idsAt(NOW).length);
+});
+
+test('what is forbidden reads as forbidden, never as none', () => {
+  const coverage = ['Node', 'Namespace', 'MachineConfigPool'].map((type) => ({
+    query: { type },
+    state: 'forbidden',
+    reason: 'no',
+  }));
+  const diagnosis = diagnosisOf([], { source: 'cluster', coverage });
+  expect(clusterRows(diagnosis).map(({ label, description }) => `${label}: ${description}`)).toEqual([
+    'Nodes: forbidden',
+    'MachineConfigPools: forbidden',
+    'Terminating Namespaces: forbidden',
+  ]);
+  expect(causeTree(diagnosis, undefined, false).map(({ tone }) => tone)).not.toContain('ok');
+});
+
+test('a data-loss remedy is last, has no one-click button, and cannot run without a write path', () => {
+  const contexts = (canWrite) =>
+    flatten(causeTree(diagnosisOf(stuck), undefined, canWrite))
+      .filter(({ remedy }) => remedy)
+      .map(({ context }) => context);
+  expect(contexts(true)).toEqual(['remedy copyable', 'remedy copyable destructive']);
+  expect(contexts(false)).toEqual(['remedy copyable', 'remedy copyable']);
+});
+
+test('a copied command names its context in every call, and leaves quoted text alone', () => {
+  expect(
+    withClientFlags(`oc get pod 'a | oc b' -o json | xargs -n 1 oc get "$(oc get x)"`, ['--context=my prod']),
+  ).toBe(
+    `oc '--context=my prod' get pod 'a | oc b' -o json | xargs -n 1 oc '--context=my prod' get "$(oc '--context=my prod' get x)"`,
+  );
+});
