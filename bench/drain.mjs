@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import pLimit from 'p-limit';
 import { startControlPlane } from '../test/support/control-plane.mjs';
 import { playKubelet } from '../test/support/kubelet.mjs';
 import { budget, namespace, node, pod } from '../test/support/objects.mjs';
 import { sleep, until } from '../test/support/waiting.mjs';
 import { doctor, measure, median, medianOf, report } from './measure.mjs';
+import { each } from './workload.mjs';
 
 /** Starts a watch, and returns a promise of the moment at which it first shows `test` to hold. */
 async function momentWhen(api, path, test) {
@@ -37,7 +37,7 @@ export async function benchDrain() {
   async function stage(pods) {
     const name = `drain-${staged++}`;
     await Promise.all([api.create(node(name)), api.create(namespace(name))]);
-    await pLimit(16).map(Array.from({ length: pods }), (_, index) =>
+    await each(0, pods, (index) =>
       api.create(pod(`${name}/pod-${index}`, name, { metadata: { labels: { app: 'app' } } })),
     );
     return name;

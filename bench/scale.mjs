@@ -1,14 +1,11 @@
 import { join } from 'node:path';
 import { runTests } from '@vscode/test-electron';
-import pLimit from 'p-limit';
 import { ROOT } from '../scripts/setup.mjs';
 import { startControlPlane } from '../test/support/control-plane.mjs';
 import { installDefinitions, stageTerminatingNamespace } from '../test/support/incidents.mjs';
 import { budget, namespace } from '../test/support/objects.mjs';
 import { describe, doctor, measure, medianOf, report } from './measure.mjs';
-import { namespaceOf, PODS_PER_NODE, realisticNode, realisticPod } from './workload.mjs';
-
-const each = (from, to, work) => pLimit(24).map(Array.from({ length: to - from }), (_, index) => work(from + index));
+import { each, namespaceOf, PODS_PER_NODE, realisticNode, realisticPod } from './workload.mjs';
 
 async function grow({ api }, from, to) {
   await each(from, to, (index) => api.create(realisticNode(index)));

@@ -1,8 +1,12 @@
 import { dump } from 'js-yaml';
+import pLimit from 'p-limit';
 import { condition, object, ownedBy, poolNode } from '../test/support/objects.mjs';
 
 const digest = (seed) => seed.toString(16).padStart(8, '0').repeat(8);
 const range = (length) => Array.from({ length }, (_, index) => index);
+const limit = pLimit(24);
+export const each = (from, to, work) => Promise.all(range(to - from).map((index) => limit(work, from + index)));
+
 export const PODS_PER_NODE = 30;
 export const namespaceOf = (index) => `team-${index % 100}`;
 
