@@ -1,10 +1,10 @@
-import type { ClusterPort } from '../model/cluster-port';
+import { hasStatus, type ClusterPort } from '../model/cluster-port';
 import type { DrainEnd, DrainEvent, DrainEventBody } from '../model/drain-events';
 import type { DrainOptions } from '../model/drain-plan';
 import { isCordoned } from '../model/nodes';
 import type { Node } from '../model/objects';
 import { ref, refTo } from '../model/ref';
-import { formatDuration } from '../model/time';
+import { formatDuration, seconds } from '../model/time';
 import { count, messageOf } from '../model/words';
 import { DrainStop, type DrainContext } from './drain-context';
 import { dryRun } from './dry-run';
@@ -12,6 +12,9 @@ import { Evacuation } from './evacuation';
 import { judgeReboot, untraceableVolumes } from './volume-release';
 import { persist } from './waiting';
 import type { Writer } from './write-path';
+
+/** How long a consistent list counts as current. */
+const PROOF_LASTS = 500;
 
 export interface NodeDrainRequest {
   port: ClusterPort;
@@ -109,9 +112,15 @@ export class NodeDrain {
     for (;;) {
       await evacuation.run(assertCordoned);
       if (context.writer) await assertCordoned();
+      const listed = context.port.now();
       const safeToReboot = await judgeReboot(context, ledger.all(), doubts);
-      // A pod can arrive during the wait for volumes.
-      if (ledger.newcomers.size || ledger.remaining().length) continue;
+      // A pod can arrive during the wait for volumes, and a stalled watch would not show it.
+      if (context.signal.aborted) await this.lookOnceMore();
+      else if (context.port.now() - listed > PROOF_LASTS) {
+        await context.persist(() => evacuation.relist(context.signal));
+        if (context.writer) await assertCordoned();
+      }
+      if (!ledger.isClear()) continue;
       const gone = ledger.all().filter(({ isGone }) => isGone).length;
       return {
         outcome: 'drained',
@@ -119,6 +128,14 @@ export class NodeDrain {
         safeToReboot,
       };
     }
+  }
+
+  /** As in kubectl, the timeout is for pods: one that ends the wait for volumes still leaves the node drained. */
+  private async lookOnceMore(): Promise<void> {
+    const reason: unknown = this.stopper.signal.reason;
+    if (!(reason instanceof DrainStop) || reason.outcome !== 'timed-out') throw reason;
+    await this.evacuation.relist(AbortSignal.any([this.request.signal, AbortSignal.timeout(seconds(5))]));
+    if (!this.evacuation.ledger.isClear()) throw reason;
   }
 
   private async readNode(uid = this.request.uid): Promise<Node> {
@@ -137,6 +154,13 @@ export class NodeDrain {
     const isDryRun = options.dryRun !== undefined;
     // Until the server answers, the cordon may or may not have happened.
     if (!isDryRun) this.cordoned = null;
+    let isInDoubt = false;
+    const failIfRefused = (error: unknown): never => {
+      // A webhook's failure comes as a 500, like an outage, but it is an answer.
+      if (messageOf(error).includes('webhook "')) throw new Error(messageOf(error));
+      isInDoubt ||= !isDryRun && hasStatus(error, 0, 500, 502, 503, 504);
+      throw error;
+    };
     try {
       await this.context.persist(() =>
         writer
@@ -144,7 +168,7 @@ export class NodeDrain {
           .catch(failIfRefused),
       );
     } catch (error) {
-      if (!signal.aborted) this.cordoned = false;
+      if (!signal.aborted && !isInDoubt) this.cordoned = false;
       throw new DrainStop('failed', `The node could not be cordoned, so no pod was touched: ${messageOf(error)}`);
     }
     this.cordoned = !isDryRun;
@@ -153,16 +177,12 @@ export class NodeDrain {
 
   private noteHealth(error: unknown): void {
     const outage = error ? messageOf(error) : undefined;
-    if (Boolean(outage) !== Boolean(this.outage)) this.emit({ type: 'connection', message: outage });
+    const needsLogin = hasStatus(error, 401) && outage !== this.outage;
+    if (needsLogin || Boolean(outage) !== Boolean(this.outage)) this.emit({ type: 'connection', message: outage });
     this.outage = outage;
   }
 
   private emit(event: DrainEventBody): void {
     this.request.onEvent({ ...event, node: this.request.node, time: this.request.port.now() });
   }
-}
-
-/** A webhook's failure comes as a 500, like an outage, but it is an answer. */
-function failIfRefused(error: unknown): never {
-  throw /webhook "/.test(messageOf(error)) ? new Error(messageOf(error)) : error;
 }

@@ -80,7 +80,7 @@ export class Evacuation {
 
   /** Returns only when a consistent list has shown that no pod that should go is left. */
   async run(assertCordoned: () => Promise<void>): Promise<void> {
-    const { port, node, signal, writer } = this.context;
+    const { port, signal, writer } = this.context;
     const { ledger } = this;
     const started = port.now();
     for (;;) {
@@ -100,9 +100,16 @@ export class Evacuation {
         await this.wait(due - port.now());
         continue;
       }
-      ledger.sawExactly(await this.context.persist(() => port.list({ type: 'Pod', node }, { signal })));
-      if (!ledger.newcomers.size && !ledger.remaining().length) return;
+      await this.context.persist(() => this.relist(signal));
+      if (ledger.isClear()) return;
     }
+  }
+
+  /** A consistent read of the node's pods. */
+  async relist(signal: AbortSignal): Promise<void> {
+    const { port, node } = this.context;
+    const before = this.ledger.known();
+    this.ledger.sawExactly(await port.list({ type: 'Pod', node }, { signal }), before);
   }
 
   publish(): void {

@@ -57,26 +57,43 @@ export class PodLedger {
   private readonly entries = new Map<string, Entry>();
   /** Seen on the node, and not yet sorted into going or staying. */
   readonly newcomers = new Map<string, Pod>();
+  /** A UID never returns, so an older answer that still lists one of these is out of date. */
+  private readonly deleted = new Set<string>();
 
   /** A lagging watch cannot bring a pod back; a consistent list (`isProof`) can. */
   saw(pod: Pod, isProof = false): void {
     const uid = pod.metadata.uid ?? '';
+    if (this.deleted.has(uid)) return;
     const entry = this.entries.get(uid);
     if (!entry) return void this.newcomers.set(uid, pod);
     if (isProof) entry.isGone = false;
     if (isDeleting(pod) || !isDeleting(entry.pod)) entry.pod = pod;
   }
 
-  lost(uid: string | undefined): void {
-    this.newcomers.delete(uid ?? '');
-    const entry = this.entries.get(uid ?? '');
-    if (entry) entry.isGone = true;
+  lost(uid = ''): void {
+    this.deleted.add(uid);
+    this.missed(uid);
   }
 
-  sawExactly(pods: Pod[]): void {
+  /** A list says nothing of pods that arrived after it was asked for, so it can only rule out those known `before`. */
+  sawExactly(pods: Pod[], before = this.known()): void {
     const present = new Set(pods.map(({ metadata }) => metadata.uid));
-    for (const uid of [...this.entries.keys(), ...this.newcomers.keys()]) if (!present.has(uid)) this.lost(uid);
+    for (const uid of before) if (!present.has(uid)) this.missed(uid);
     for (const pod of pods) this.saw(pod, true);
+  }
+
+  known(): string[] {
+    return [...this.entries.keys(), ...this.newcomers.keys()];
+  }
+
+  isClear(): boolean {
+    return !this.newcomers.size && !this.remaining().length;
+  }
+
+  private missed(uid: string): void {
+    this.newcomers.delete(uid);
+    const entry = this.entries.get(uid);
+    if (entry) entry.isGone = true;
   }
 
   admit(seen: Pod, stays: string | undefined): void {

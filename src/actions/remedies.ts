@@ -1,3 +1,4 @@
+import { hasStatus } from '../model/cluster-port';
 import { compact } from '../model/collections';
 import { isDeleting } from '../model/deletions';
 import { isCordoned, isMidUpdate, daemonSays } from '../model/nodes';
@@ -51,6 +52,18 @@ export function operatorConflict(action: Action, object: KubeObject): string | u
     : "Warning: a cordoned node counts against its pool's maxUnavailable and is not picked for an update, which can halt the pool.";
 }
 
+/** The server's words for a failed precondition say little, and silence does not mean that nothing happened. */
+function explained(error: unknown, { target }: Action): unknown {
+  const because = (message: string) => new Error(message, { cause: error });
+  if (hasStatus(error, 0, 504))
+    return because(`${error.message} The change may or may not have been made: check ${labelOf(target)}.`);
+  const isPrecondition =
+    hasStatus(error, 409) || (hasStatus(error, 422) && /metadata\.uid|error in our request/.test(error.message));
+  return isPrecondition && !error.message.includes('webhook "')
+    ? because(`${capitalize(labelOf(target))} changed at the last moment. Nothing was changed; look at it again.`)
+    : error;
+}
+
 /** Plan, confirm, re-read, execute. */
 export async function applyRemedy(
   path: WritePath,
@@ -93,11 +106,15 @@ export async function applyRemedy(
   if (operatorConflict(action, current) !== conflict)
     return unneeded('changed while you were deciding: the operator has begun or finished updating it');
   const backup = losesData ? await host.saveBackup(action.target, await path.port.readYaml(action.target)) : undefined;
-  await writer.send(
-    action.type === 'remove-finalizer'
-      ? { ...action, uid, index: current.metadata.finalizers!.indexOf(action.finalizer) }
-      : { ...action, uid },
-  );
+  try {
+    await writer.send(
+      action.type === 'remove-finalizer'
+        ? { ...action, uid, index: current.metadata.finalizers!.indexOf(action.finalizer) }
+        : { ...action, uid },
+    );
+  } catch (error) {
+    throw explained(error, action);
+  }
   return { outcome: 'applied', backup };
 }
 

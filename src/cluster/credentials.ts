@@ -15,6 +15,7 @@ export interface Identity {
 
 /** A rejected credential is renewed at most this often, so that a plugin is not run for every request. */
 const RENEWAL_PAUSE = seconds(3);
+const REREAD_PAUSE = seconds(0.5);
 
 async function readEither(data: string | undefined, file: string | undefined): Promise<Buffer | undefined> {
   if (data) return Buffer.from(data, 'base64');
@@ -93,13 +94,14 @@ export class Credentials {
   ) {}
 
   get(): Promise<Identity> {
-    return this.current && Date.now() < this.expires ? this.current : this.renew(false);
+    return this.current && Date.now() < this.expires ? this.current : this.renew(this.current !== undefined);
   }
 
   /** A different identity if there is one by now, as after `oc login`. */
   async after(rejected: Identity): Promise<Identity | undefined> {
     const isFirstToAsk = (await this.get()) === rejected && this.expires !== Number.MAX_VALUE;
-    const fresh = await (isFirstToAsk && Date.now() - this.obtained >= RENEWAL_PAUSE ? this.renew(true) : this.get());
+    const pause = this.target.user.exec ? RENEWAL_PAUSE : REREAD_PAUSE;
+    const fresh = await (isFirstToAsk && Date.now() - this.obtained >= pause ? this.renew(true) : this.get());
     const isSame =
       fresh.headers.Authorization === rejected.headers.Authorization &&
       String(fresh.tls.cert) === String(rejected.tls.cert);
@@ -120,7 +122,7 @@ export class Credentials {
           return identity;
         },
         (error: unknown) => {
-          this.expires = Date.now() + 3 * RENEWAL_PAUSE;
+          this.expires = Date.now() + (this.target.user.exec ? 3 * RENEWAL_PAUSE : REREAD_PAUSE);
           throw error;
         },
       );

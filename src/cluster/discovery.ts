@@ -22,7 +22,7 @@ export class NotServed extends ApiError {
   }
 }
 
-const SHELF_LIFE = seconds(20);
+const SHELF_LIFE = seconds(10);
 
 export function pathOf({ apiVersion, plural, namespaced }: Resource, namespace?: string, name?: string): string {
   // A name of dots would climb out of its place in the URL.

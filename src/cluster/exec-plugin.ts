@@ -43,6 +43,7 @@ export function runExecPlugin(target: Target, ca: Buffer | undefined, signal: Ab
       { env: variables, timeout: TIMEOUT, killSignal: 'SIGKILL', signal },
       (error, output, errors) => {
         if (error?.code === 'ENOENT') return fail(`was not found. ${excerpt(installHint)}`.trim());
+        if (error?.code === 'EACCES') return fail('is not executable.');
         if (error?.killed) return fail(`did not finish within ${TIMEOUT / 1000} s. Log in from a terminal first.`);
         if (error) return fail(`failed: ${excerpt(withoutCredentials(errors)) || `exit code ${error.code}`}`);
         try {

@@ -102,6 +102,8 @@ export class Feed implements Follower {
 
   private stateAfter(error: unknown): CoverageState {
     if (hasStatus(error, 403)) return 'forbidden';
+    // An outage does not turn plain Kubernetes into an OpenShift that cannot be read.
+    if (this.coverage.state === 'not-served' && isPassing(error)) return 'not-served';
     const hasVanished =
       this.missingSince !== undefined && (!this.hasAnswered || Date.now() - this.missingSince > VANISHING_TIME);
     if (hasVanished && this.query.type !== LOG) return 'not-served';
@@ -147,7 +149,9 @@ export class Feed implements Follower {
         const isWorthRepeating = isPassing(error) && this.query.type !== LOG;
         if (this.host.onChange) {
           this.health(error);
-          failures = (await recover(this.api, error, isWorthRepeating ? failures : 10, signal)) ? 0 : failures + 1;
+          failures = (await recover(this.api, error, isWorthRepeating ? failures : 10, this, signal))
+            ? 0
+            : failures + 1;
         } else if (isWorthRepeating && error.status !== 401 && Date.now() < deadline)
           await sleep(error.retryAfter ?? 250 * 2 ** failures++, undefined, { signal });
         else return this.health(error);

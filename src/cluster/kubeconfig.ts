@@ -87,6 +87,12 @@ async function readOne(file: string): Promise<Kubeconfig | undefined> {
   }
   if (raw !== null && !isRecord(raw)) throw new Error(`${file} is not a kubeconfig.`);
   const config = applyShape(FILE, raw) ?? {};
+  for (const section of ['clusters', 'users', 'contexts'] as const) {
+    const names = (config[section] ?? []).map(({ name }) => name);
+    const repeated = names.find((name, index) => names.indexOf(name) < index);
+    // kubectl refuses such a file too, and a guess could aim a drain at the wrong cluster.
+    if (repeated) throw new Error(`The kubeconfig ${file} has two ${section} named "${repeated}". Remove one.`);
+  }
   const locate = (path: string | undefined) => path && resolve(dirname(file), path);
   for (const { cluster = {} } of config.clusters ?? [])
     cluster['certificate-authority'] = locate(cluster['certificate-authority']);

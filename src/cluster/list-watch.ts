@@ -68,11 +68,13 @@ export async function recover(
   { gate, discovery }: Api,
   error: unknown,
   failures: number,
+  follower: Follower,
   signal: AbortSignal,
 ): Promise<boolean> {
   if (hasStatus(error, 404) && failures === 0) discovery.forget();
-  const delay = Math.min(250 * 2 ** failures, SLOW_RETRY);
-  const wasAway = isPassing(error) && (await gate.passed());
+  // What has failed ten times is broken rather than restarting.
+  const delay = failures < 10 ? Math.min(250 * 2 ** failures, seconds(3)) : SLOW_RETRY;
+  const wasAway = isPassing(error) && (await gate.passed((reason) => signal.aborted || follower.health(reason)));
   const asked = error instanceof ApiError ? (error.retryAfter ?? 0) : 0;
   await sleep(
     wasAway ? jittered(100) : Math.max(asked, jittered(hasStatus(error, 403) ? SLOW_RETRY : delay)),
@@ -123,7 +125,7 @@ export async function listAndWatch(
       if (!isPassing(error) || failures > 1) position.resourceVersion = '';
       if (hasStatus(error, 404)) resource = undefined;
       const isNeverServed = hasStatus(error, 404) && !hasListed;
-      const wasAway = await recover(api, error, isNeverServed ? 10 : failures, signal).catch(() => false);
+      const wasAway = await recover(api, error, isNeverServed ? 10 : failures, follower, signal).catch(() => false);
       failures = wasAway ? 0 : failures + 1;
     }
   }

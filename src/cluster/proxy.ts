@@ -8,6 +8,8 @@ function isExempt(host: string, port: string, entry: string): boolean {
   const [address = '', bits] = entry.split('/');
   if (bits && isIP(address)) {
     const family = isIP(address) === 6 ? 'ipv6' : 'ipv4';
+    // Go ignores an entry that it cannot parse.
+    if (!/^\d+$/.test(bits) || Number(bits) > (family === 'ipv6' ? 128 : 32)) return false;
     const range = new BlockList();
     range.addSubnet(address, Number(bits), family);
     return isIP(host) === isIP(address) && range.check(host, family);

@@ -13,6 +13,7 @@ import { refusal, unreachable } from './api-errors';
 import { Credentials, type Identity } from './credentials';
 import type { KubeconfigChoice, Target } from './kubeconfig';
 import { proxyAgent, proxyFor } from './proxy';
+import { WarmUp, type Readiness } from './warm-up';
 
 export interface Request {
   path: string;
@@ -38,6 +39,7 @@ export class Transport {
   private readonly proxy: string | undefined;
   private agent?: Promise<Agent>;
   private clockOffset = 0;
+  private readonly warmUp = new WarmUp();
 
   constructor(
     readonly target: Target,
@@ -53,7 +55,7 @@ export class Transport {
     return Date.now() + this.clockOffset;
   }
 
-  /** Reads are repeated after a throttle or a broken connection. Writes never are. */
+  /** Reads are repeated after a throttle, a server error or a broken connection. Writes never are. */
   async json<T>(request: Request): Promise<T> {
     for (let attempt = 1; ; attempt++) {
       try {
@@ -63,7 +65,8 @@ export class Transport {
           thrown instanceof SyntaxError
             ? new ApiError(0, `${this.target.server} sent an answer that is cut off, or is not JSON.`)
             : thrown;
-        const isBrief = hasStatus(error, 429) || (hasStatus(error, 0) && /reset|cut off/.test(error.message));
+        const isBrief =
+          hasStatus(error, 429, 500, 502, 503) || (hasStatus(error, 0) && /reset|cut off/.test(error.message));
         if (request.method || !isBrief || attempt === READ_ATTEMPTS) throw error;
         await sleep(Math.min(error.retryAfter ?? 100 * attempt, seconds(15)), undefined, {
           signal: request.signal ?? this.closed,
@@ -80,6 +83,8 @@ export class Transport {
   async open(request: Request): Promise<Readable> {
     const identity = await this.credentials.get();
     try {
+      if (await this.warmUp.isUnderWay(() => this.readiness(identity)))
+        throw new ApiError(503, `${this.target.server} is starting.`);
       return await this.exchange(request, identity);
     } catch (error) {
       const fresh = hasStatus(error, 401) && (await this.credentials.after(identity));
@@ -91,7 +96,9 @@ export class Transport {
   rethrow(error: unknown, request: Request): never {
     this.closed.throwIfAborted();
     request.signal?.throwIfAborted();
-    throw unreachable(this.target.server, error);
+    const failure = unreachable(this.target.server, error);
+    if (failure.status === 0) this.warmUp.suspect();
+    throw failure;
   }
 
   close(): void {
@@ -108,12 +115,26 @@ export class Transport {
     );
   }
 
+  private async readiness(identity: Identity): Promise<Readiness> {
+    const request = { path: '/readyz', accept: '*/*', patience: seconds(2) };
+    try {
+      const response = await this.start(request, identity, await this.getAgent());
+      return { status: response.statusCode ?? 0, report: await text(response) };
+    } catch (error) {
+      // Silence proves nothing, and the request itself has more patience.
+      if (hasStatus(error, 0)) return { status: 0, report: '' };
+      this.rethrow(error, request);
+    }
+  }
+
   private async exchange(request: Request, identity: Identity): Promise<Readable> {
     const { server } = this.target;
     try {
       const response = await this.start(request, identity, await this.getAgent());
       const serverTime = Date.parse(response.headers.date ?? '') + 500;
-      if (serverTime) this.clockOffset = Math.abs(serverTime - Date.now()) > seconds(3) ? serverTime - Date.now() : 0;
+      // The header has whole seconds, so following it any closer would make time jitter.
+      if (Math.abs(serverTime - this.now()) > seconds(3))
+        this.clockOffset = Math.abs(serverTime - Date.now()) > seconds(3) ? serverTime - Date.now() : 0;
       const body =
         response.headers['content-encoding'] === 'gzip'
           ? pipeline(response, createGunzip({ chunkSize: 128 * 1024 }), () => {})
@@ -129,7 +150,8 @@ export class Transport {
   private getAgent(): Promise<Agent> {
     const Direct = this.target.server.startsWith('https:') ? https.Agent : http.Agent;
     return (this.agent ??= this.proxy
-      ? proxyAgent(this.proxy)
+      ? // Left to itself, the agent guesses the protocol from the call stack.
+        proxyAgent(this.proxy).then((agent) => Object.assign(agent, { protocol: new URL(this.target.server).protocol }))
       : Promise.resolve(new Direct({ keepAlive: true, scheduling: 'lifo', timeout: seconds(60) })));
   }
 
@@ -191,6 +213,10 @@ export class Transport {
           clearTimeout(connecting);
           outgoing.setTimeout(patience, giveUp);
           resolve((incoming = response));
+        })
+        // The agent passes a proxy's refusal on as if the server had sent it.
+        .on('proxyConnect', ({ statusCode }: { statusCode: number }) => {
+          if (statusCode !== 200) reject(new ApiError(0, `Cannot reach ${server}: the proxy answered ${statusCode}.`));
         })
         .on('error', reject)
         .on('close', () => {

@@ -163,6 +163,8 @@ function endingObstacles(snapshot: Snapshot, pod: Pod): Obstacle[] {
   const down = notReady(node);
   // The API server deletes a finished pod at once, and a kubelet waits for nothing once the grace period is 0.
   if (isFinished(pod) && !isLate) return obstacles;
+  // A kubelet that has finished sets the grace period to 0, a moment before the pod goes.
+  const hasJustEnded = pod.metadata.deletionGracePeriodSeconds === 0;
   if (node && down?.status === 'Unknown') {
     const why = `nothing can confirm that the pod has stopped (Ready is Unknown${snapshot.forHowLong(down.lastTransitionTime)})`;
     obstacles.push({
@@ -172,7 +174,7 @@ function endingObstacles(snapshot: Snapshot, pod: Pod): Obstacle[] {
       outlook: 'never',
       object: refTo(node),
     });
-  } else if (isOverdue(snapshot, pod) && !obstacles.length) {
+  } else if (isOverdue(snapshot, pod) && !obstacles.length && (isLate || !hasJustEnded)) {
     const why = 'the grace period is over and the pod has not ended; a volume may not be unmounting';
     obstacles.push({ kind: 'kubelet', name: 'the kubelet', why, outlook: isLate ? 'unknown' : 'clears' });
   }
