@@ -20,7 +20,7 @@ export interface Roots {
 }
 
 const identityOf = ({ group, object, alike, severity, traits }: RuleFinding): string =>
-  group ? `${severity} ${group.key}` : `${keyOf(object)} ${alike ? traits : ''}`;
+  group ? `${severity} ${group.key}` : `${keyOf(object)} ${alike ? traits?.join() : ''}`;
 
 /** Links findings, keeps those that nothing explains, merges the alike, and ranks them. */
 export function findRoots(findings: RuleFinding[], controlPlaneIsMoving: boolean): Roots {

@@ -23,6 +23,23 @@ const VERSION_SENTENCES: [RegExp, string, string, string?][] = [
     'False',
     'ResourceDeletesInProgress',
   ],
+  [
+    /Kubernetes \d[\d.]{1,8} and therefore OpenShift .{1,1000}|[Rr]eason"?: "?AdminAckRequired.{0,1000}/,
+    'UpgradeableAdminAckRequired',
+    'False',
+    'AdminAckRequired',
+  ],
+  [
+    /Disabling ownership via cluster version overrides.{1,300}/,
+    'UpgradeableClusterVersionOverrides',
+    'False',
+    'ClusterVersionOverridesSet',
+  ],
+  [
+    /Cluster operator [a-z-]{1,60} (?:should not|cannot) be upgraded between minor versions.{1,1000}/,
+    'UpgradeableClusterOperators',
+    'False',
+  ],
 ];
 const NAMESPACE_SENTENCES: [RegExp, string][] = [
   [/Discovery failed for some groups, \d.{1,1000}/, 'NamespaceDeletionDiscoveryFailure'],
@@ -36,6 +53,7 @@ const NAMESPACE_SENTENCES: [RegExp, string][] = [
     'NamespaceFinalizersRemaining',
   ],
 ];
+const TARGET = /Target Version: (\d[\w.+-]{1,80}) \(from (?:incomplete )?(\d[\w.+-]{1,80})\)/;
 const RENDER_FAILURE = new RegExp(`Failed to render configuration for pool (${NAME}): .{1,1000}`);
 const SUBJECT = new RegExp(
   `(?:\\bName: {1,40}|(?:describe|get) (?:nodes?|no|namespaces?|ns|project)[ /]|kubernetes\\.io/hostname[=:] ?)(${NAME})`,
@@ -72,10 +90,21 @@ export function readQuotedConditions(passages: Passage[], book: Sketchbook): voi
       namespace.status.phase = 'Terminating';
       setCondition(namespace, type, 'True', found[0]);
     }
+    const [, to, from] = TARGET.exec(text) ?? [];
+    if (to)
+      book.sketch('ClusterVersion', 'version', line).status.history = [
+        { state: 'Partial', version: to },
+        { state: 'Completed', version: from },
+      ];
     const render = RENDER_FAILURE.exec(text);
     if (render) setCondition(book.sketch('MachineConfigPool', render[1]!, line), 'RenderDegraded', 'True', render[0]);
     const because = /because (.{1,300})/.exec(text)?.[1] ?? 'an operator says so';
-    for (const name of nodesBlamedIn(text)) setCondition(book.sketch('Node', name, line), 'Ready', 'False', because);
+    for (const name of nodesBlamedIn(text)) {
+      const node = book.sketch('Node', name, line);
+      // Only the control plane's operators name nodes.
+      node.metadata.labels = { 'node-role.kubernetes.io/master': '' };
+      setCondition(node, 'Ready', 'False', because);
+    }
 
     const reason = REASON.exec(text) ?? (/^failed to drain node/.test(text) ? /^(.{1,4000})/.exec(text) : null);
     if (reason?.[1]?.trim()) {

@@ -2,7 +2,13 @@ import { trimObject, type Condition, type KubeObject } from '../model/objects';
 
 export interface Sketch {
   kind: string;
-  metadata: { name: string; namespace?: string; deletionTimestamp?: string; annotations?: Record<string, string> };
+  metadata: {
+    name: string;
+    namespace?: string;
+    deletionTimestamp?: string;
+    labels?: Record<string, string>;
+    annotations?: Record<string, string>;
+  };
   spec: Record<string, unknown>;
   status: Record<string, unknown> & { conditions: Condition[] };
   line: number;

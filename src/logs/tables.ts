@@ -11,7 +11,7 @@ const row = (...cells: string[]) => new RegExp(`(?<![\\w./-])${cells.join('[ \\t
 const NODE = row(
   `(${NAME})`,
   '(Ready|NotReady|Unknown)(,SchedulingDisabled)?',
-  '[\\w,<>-]{1,200}',
+  '([\\w,<>-]{1,200})',
   AGE,
   `(v${VERSION})`,
 );
@@ -24,9 +24,9 @@ const POOL = row(
   STATUS,
   `${STATUS}(?: {1,40}(\\d{1,5}) {1,40}\\d{1,5} {1,40}(\\d{1,5}) {1,40}(\\d{1,5}))?`,
 );
-const NAMESPACE = row(`(?<!\\d/\\d{1,3} {1,40})(${NAME})`, 'Terminating', AGE);
+const NAMESPACE = row(`(?<!\\d/\\d{1,3} {1,40})(?:namespace/)?(${NAME})`, 'Terminating', AGE);
 const POD = row(
-  `(${NAME})`,
+  `(?:pod/)?(${NAME})`,
   '\\d{1,3}/\\d{1,3}',
   'Terminating',
   '\\d{1,6}(?: \\(\\w{1,12} ago\\))?',
@@ -88,9 +88,10 @@ export function readTables(passages: Passage[], book: Sketchbook): void {
   const context: TableContext = {};
   for (const passage of passages) {
     const { text, line } = passage;
-    for (const [, name = '', state, cordon, kubeletVersion] of text.matchAll(NODE)) {
+    for (const [, name = '', state, cordon, roles = '', kubeletVersion] of text.matchAll(NODE)) {
       const node = book.sketch('Node', name, line);
       node.spec.unschedulable = cordon !== undefined;
+      if (/master|control-plane/.test(roles)) node.metadata.labels = { 'node-role.kubernetes.io/master': '' };
       node.status.nodeInfo = { kubeletVersion };
       setCondition(
         node,

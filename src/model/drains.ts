@@ -123,12 +123,22 @@ export const reportedEvictions = perSnapshot((snapshot): ReportedEviction[] => {
     if (failing) read(node, failing.message, fromCondition(machine, failing));
     for (const event of eventsAbout(snapshot, machine).slice(0, 3)) read(node, eventText(event), fromEvent(event));
   }
-  return [...groupBy(found, ({ pod }) => pod).values()].flatMap(mergeMentions);
+  return [...groupBy(found, ({ pod }) => pod).values()].flatMap((mentions) => mergeMentions(snapshot, mentions));
 });
 
+const endingPodsByName = perSnapshot((snapshot) =>
+  groupBy(
+    snapshot.atHand('Pod').filter(({ metadata }) => metadata.deletionTimestamp),
+    ({ metadata }) => metadata.name,
+  ),
+);
+
 /** One pod is often named twice, once with its node or reason and once without. */
-function mergeMentions(mentions: ReportedEviction[]): ReportedEviction[] {
-  const someNamespace = mentions.find(({ namespace }) => namespace)?.namespace;
+function mergeMentions(snapshot: Snapshot, mentions: ReportedEviction[]): ReportedEviction[] {
+  // Old errors give no namespace, but a pod of that name that is ending does.
+  const [ending, another] = endingPodsByName(snapshot).get(mentions[0]!.pod) ?? [];
+  const someNamespace =
+    mentions.find(({ namespace }) => namespace)?.namespace ?? (another ? undefined : ending?.metadata.namespace);
   return [...groupBy(mentions, ({ namespace }) => namespace ?? someNamespace)].map(([namespace, same]) => ({
     ...(same.find(({ refusal }) => refusal !== 'other') ?? same[0]!),
     namespace,

@@ -1,14 +1,15 @@
 import { compact } from './collections';
 import { inspect, removeFinalizer } from './common-remedies';
 import { deletionEvidence, deletionTime } from './deletions';
-import { fromEvent, warningsAbout } from './events';
+import { eventTime, fromEvent, warningsAbout } from './events';
 import { fromField } from './evidence';
 import { finalizerField } from './field-path';
 import { knowledgeOf, removalWords } from './finalizers/knowledge';
 import { link, type Finding } from './finding';
-import type { KubeObject } from './objects';
+import { type KubeEvent, type KubeObject } from './objects';
 import { labelOf, refTo } from './ref';
 import type { Snapshot } from './snapshot';
+import { seconds } from './time';
 import { capitalize } from './words';
 
 export const finalizerEvidence = (object: KubeObject, finalizer: string) =>
@@ -17,6 +18,14 @@ export const finalizerEvidence = (object: KubeObject, finalizer: string) =>
     finalizerField(finalizer),
     `${capitalize(labelOf(object))} has finalizer ${finalizer}. ${removalWords(knowledgeOf(finalizer, object))}`,
   );
+
+/** When the deletion was asked for, which is before its grace period. */
+const askedAt = (object: KubeObject) =>
+  (deletionTime(object) ?? 0) - seconds(object.metadata.deletionGracePeriodSeconds ?? 0);
+
+/** The newest warning, unless it dates from the object's life and so says nothing of its deletion. */
+export const warningSinceDeletion = (snapshot: Snapshot, object: KubeObject): KubeEvent | undefined =>
+  warningsAbout(snapshot, object).find((event) => (eventTime(event) ?? Infinity) >= askedAt(object));
 
 /** What the findings about a finalizer that stays have in common. `why` follows its name. */
 export function finalizerFinding(snapshot: Snapshot, object: KubeObject, finalizer: string, why: string) {

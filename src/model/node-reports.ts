@@ -137,6 +137,10 @@ export const nodeReports = perSnapshot((snapshot): NodeReport[] => {
   return uniqueBy(reports, ({ node }) => node).map((report) => ({ ...report, kind: kindOf(report.reason) }));
 });
 
+const reportsByNode = perSnapshot((snapshot) => new Map(nodeReports(snapshot).map((report) => [report.node, report])));
+
+export const reportOn = (snapshot: Snapshot, node: string): NodeReport | undefined => reportsByNode(snapshot).get(node);
+
 /** A pool that pasted text shows as the only degraded one is the pool of a degraded node. */
 export function poolLinksOf(snapshot: Snapshot, report: NodeReport): Link[] {
   const degraded = snapshot

@@ -30,6 +30,9 @@ export interface SlowEnding {
 }
 
 const NODE_DRIVERS = 'csi.volume.kubernetes.io/nodeid';
+// The kubelet reports a failed unmount as FailedMount too, but most of those date from the pod's start.
+const ABOUT_ENDING =
+  /^\w*(Kill|Unmount|UnMap|Detach|PreStop)|\bun?mount(?!ed volumes)|TearDown|registered CSI drivers/i;
 const ABOUT_VOLUMES = /unmount|volume|teardown|\bcsi\b|\bmount/i;
 
 function driversOn(
@@ -62,8 +65,8 @@ function examine(snapshot: Snapshot, pod: Pod): SlowEnding {
     ...inline.map(({ csi }) => csi?.driver),
     ...claimsOf(pod).map((claim) => volumeOfClaim(snapshot, pod, claim)?.spec?.csi?.driver),
   ]);
-  const warnings = warningsAbout(snapshot, pod).filter(({ reason = '' }) =>
-    /Kill|Unmount|UnMap|Detach|PreStop|FailedMount/i.test(reason),
+  const warnings = warningsAbout(snapshot, pod).filter((event) =>
+    ABOUT_ENDING.test(`${event.reason} ${eventText(event)}`),
   );
   const logged = snapshot.signals('unmount-failed').filter(({ podUid }) => podUid && podUid === pod.metadata.uid);
   const unmountErrors = [

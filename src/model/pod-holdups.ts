@@ -6,7 +6,7 @@ import { link, type Evidence, type Link } from './finding';
 import { notReady, unhealthyCondition } from './nodes';
 import { conditionIs, type KubeEvent, type Pod } from './objects';
 import { claimsOf, type PodTrouble } from './pods';
-import { labelOf, nameOf, typeOfRef, type Ref } from './ref';
+import { labelOf, nameOf, ref, typeOfRef, type Ref } from './ref';
 import { perSnapshot, Snapshot } from './snapshot';
 import { capitalize, lastWords } from './words';
 
@@ -17,7 +17,10 @@ const FEW_NODES_FIT = /anti-affinity|volume node affinity|free ports|topology sp
 export const fitsFewNodes = ({ kind, text }: PodTrouble): boolean =>
   kind === 'unschedulable' && FEW_NODES_FIT.test(text);
 
-const downNodes = perSnapshot((snapshot) => snapshot.list('Node').filter(unhealthyCondition));
+/** The scheduler does not say which node it means. A few candidates name the cause as well as hundreds would. */
+export const MOST_CANDIDATES = 5;
+
+const downNodes = perSnapshot((snapshot) => snapshot.list('Node').filter(unhealthyCondition).slice(0, MOST_CANDIDATES));
 
 export const attachmentsByVolume = perSnapshot((snapshot) =>
   groupBy(snapshot.list('VolumeAttachment'), ({ spec }) => spec?.source?.persistentVolumeName),
@@ -33,10 +36,15 @@ export function holdupsOf(snapshot: Snapshot, pod: Pod, trouble: PodTrouble | un
   const attachments = claims.flatMap(
     ({ spec }) => (spec?.volumeName && attachmentsByVolume(snapshot).get(spec.volumeName)) || [],
   );
+  // A guard pod only mirrors the readiness of the static pod that it stands for.
+  const operand =
+    pod.metadata.name.includes('-guard-') &&
+    ref('Pod', pod.metadata.name.replace('-guard-', '-'), pod.metadata.namespace);
   const lostItsPlace = trouble && fitsFewNodes(trouble) && NODE_IS_DOWN.test(trouble.text);
   return [
     ...(node && notReady(node) ? [node] : lostItsPlace ? downNodes(snapshot) : []).map((down) => link('down', down)),
     ...[...claims, ...attachments].filter(isDeleting).map((going) => link('deletion', going)),
+    ...(operand ? [link('unready', operand)] : []),
   ];
 }
 

@@ -97,6 +97,8 @@ export const upgradeOf = perSnapshot((snapshot): Upgrade | null => {
     const to = version.spec?.desiredUpdate?.version || /version="([^"]+)"/.exec(refusal.message ?? '')?.[1] || null;
     return { state: 'progressing', stage: 'not-started', from: target, to };
   }
+  // A quoted condition does not say whether an update is running.
+  if (version.sketch && !conditionOf(version, 'Progressing')) return null;
   if (hasOutstandingNodes(snapshot)) return { state: 'progressing', stage: 'nodes', from, to: target, startedAt };
   return { state: 'idle', from: target, to: target };
 });

@@ -70,6 +70,23 @@ export const restlessOperators = perSnapshot((snapshot) => {
     .map((name) => ({ name, operator: snapshot.get('ClusterOperator', name) }));
 });
 
+/** Where operators run things under another name than their own, after `openshift-`. */
+const OTHER_NAMESPACES = new Map([
+  ['authentication', ['oauth-apiserver']],
+  ['baremetal', ['machine-api']],
+  ['cluster-autoscaler', ['machine-api']],
+  ['control-plane-machine-set', ['machine-api']],
+  ['csi-snapshot-controller', ['cluster-storage-operator']],
+  ['ingress', ['ingress-canary']],
+  ['monitoring', ['user-workload-monitoring']],
+  ['network', ['ovn-kubernetes', 'sdn', 'multus', 'network-diagnostics', 'network-node-identity']],
+  ['olm', ['catalogd', 'operator-controller']],
+  ['openshift-controller-manager', ['route-controller-manager']],
+  ['operator-lifecycle-manager-catalog', ['operator-lifecycle-manager']],
+  ['operator-lifecycle-manager-packageserver', ['operator-lifecycle-manager']],
+  ['storage', ['cluster-csi-drivers']],
+]);
+
 /** The namespaces that an operator says are its own, or by convention are. */
 export function namespacesOf(name: string, operator: Operator | undefined): string[] {
   const related = operator?.status?.relatedObjects?.flatMap((o) =>
@@ -79,7 +96,15 @@ export function namespacesOf(name: string, operator: Operator | undefined): stri
   const inMessages = complaintsOf(operator).flatMap(({ message = '' }) =>
     [...message.matchAll(/\b(openshift-[a-z0-9-]{1,60})\//g)].map((m) => m[1]!),
   );
-  const own = related?.length ? related : [`openshift-${name}`, `openshift-${name}-operator`];
+  const stem = name.replace(/^openshift-/, '');
+  const usual = [
+    stem,
+    `${stem}-operator`,
+    `cluster-${stem}`,
+    `cluster-${stem}-operator`,
+    ...(OTHER_NAMESPACES.get(name) ?? []),
+  ];
+  const own = related?.length ? related : usual.map((suffix) => `openshift-${suffix}`);
   return unique([...own, ...inMessages]).filter((namespace) => !shared.test(namespace));
 }
 

@@ -107,5 +107,11 @@ function hasReadyEndpoint(
   const pods = snapshot
     .atHand('Pod')
     .filter(({ metadata }) => metadata.namespace === namespace && matches(selector, metadata.labels));
-  return pods.length ? pods.some(isReady) : undefined;
+  if (pods.length) return pods.some(isReady);
+  const workloads = snapshot
+    .atHand('Deployment')
+    .filter(({ metadata, spec }) => metadata.namespace === namespace && matches(selector, spec?.selector?.matchLabels));
+  return workloads.length
+    ? workloads.some(({ status }) => status?.readyReplicas ?? status?.availableReplicas)
+    : undefined;
 }

@@ -89,5 +89,5 @@ export function verdictOf(diagnosis: Diagnosis): string {
   if (upgrade?.state === 'progressing') return `${update} is progressing, with no blocker${scope}${outlook}.`;
   return upgrade
     ? `No update is running, and nothing${scope} is blocked${outlook}.`
-    : `Nothing${scope} is blocked${outlook.replace('one', 'drain')}.`;
+    : `Nothing${scope} is blocked${outlook.replace('one', diagnosis.snapshot.isOpenShift ? 'update or drain' : 'drain')}.`;
 }

@@ -16,6 +16,7 @@ const VALUE_START = new RegExp(
   'gm',
 );
 const LOOKAHEAD = 512;
+const LARGE = 1024 * 1024;
 
 /**
  * Cuts a stream of text into documents, List items and the text between them, holding one object at a time.
@@ -23,13 +24,20 @@ const LOOKAHEAD = 512;
  */
 export class Splitter {
   private readonly window = new TextWindow();
+  private waiting = '';
   private scanner: Scanner | undefined;
 
   constructor(private readonly sink: PieceSink) {}
 
   push(chunk: string): void {
     const { window } = this;
-    window.append(chunk);
+    // Text copied from a web page is indented with no-break spaces. Offsets stay as they were.
+    this.waiting += chunk.replaceAll('\u00a0', ' ');
+    // Each append copies what is held, so a huge object or line grows in ever larger steps.
+    const before = window.text.length - window.start;
+    if (before > LARGE && this.waiting.length < before / 4) return;
+    window.append(this.waiting);
+    this.waiting = '';
     this.run();
     const held = window.text.length - window.start;
     if (!this.scanner && held > MAX_LINE_LENGTH)
@@ -41,7 +49,7 @@ export class Splitter {
   }
 
   end(lastChunk = ''): void {
-    this.window.append(lastChunk);
+    this.window.append(this.waiting + lastChunk);
     this.window.ended = true;
     this.run();
   }

@@ -19,6 +19,7 @@ function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | n
 export class YamlScanner implements Scanner {
   private readonly list: TypeHint = {};
   private readonly keys = new Set<string>();
+  private hasLines = false;
   private isList = false;
   private inItems = false;
   private itemIndent: number | undefined;
@@ -46,6 +47,7 @@ export class YamlScanner implements Scanner {
       const indent = first - window.position;
       const isInsideValue = indent > (this.inItems ? (this.itemIndent ?? Infinity) : this.indent);
       if (!isInsideValue && !this.accept(first, indent, end)) return true;
+      this.hasLines = true;
       window.position = Math.min(end + 1, text.length);
       window.line++;
     }
@@ -70,6 +72,8 @@ export class YamlScanner implements Scanner {
       this.acceptKey(key[2]!, (key[3] ?? '').replace(/(^| )#.*/, '').trim());
       return true;
     }
+    // The splitter saw a document start here, and would see it again for ever if the line were left unread.
+    if (!this.hasLines) return true;
     const isSeparator = text.startsWith('---', first) || text.startsWith('...', first);
     const goesOn =
       !key &&

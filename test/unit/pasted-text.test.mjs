@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { diagnoseText } from '../support/files.mjs';
-import { failedDrain, headline, refusedInNamespace } from '../support/scenes.mjs';
+import { diagnoseText, toYaml } from '../support/files.mjs';
+import { failedDrain, headline, NOW, refusedInNamespace, terminating } from '../support/scenes.mjs';
 
 const ONE = refusedInNamespace('db-0', 'shop');
 const TWO = `[${refusedInNamespace('inline-a', 'e2e-one')}, ${refusedInNamespace('inline-b', 'e2e-two')}]`;
@@ -177,4 +177,52 @@ test('a drain by hand that went through, and a completed deletion, raise nothing
   expect((await diagnoseText(`${TEXTS['kubectl drain'][0]}\npod/web-1 evicted\nnode/w-0 drained`)).causes).toEqual([]);
   const completed = 'I0728 08:00:00.000001       1 helper.go:90] Delete of imagestream "openshift/hello" completed.';
   expect((await diagnoseText(`${TEXTS['a version log'][0]}\n${completed}`)).causes).toEqual([]);
+});
+
+test('a reason that describe cut short is completed from tables and YAML', async () => {
+  const { causes } = await diagnoseText(
+    `${NODES}
+# oc describe node ${WORKER}
+Annotations:  machineconfiguration.openshift.io/reason:
+                ${failedDrain('error when evicting pod "db-0": pods "db-0" is forbid...')}
+# oc get pod,pvc -n shop
+NAME       READY   STATUS        RESTARTS   AGE
+pod/db-0   0/1     Terminating   0          2d20h
+# oc get ns shop -o yaml
+${toYaml(terminating(90, 'shop'))}`,
+    NOW,
+  );
+  expect(causes.map(({ summary }) => summary)).toEqual([
+    expect.stringContaining(`shop/db-0 blocks the drain of node ${WORKER}: its namespace shop is terminating`),
+  ]);
+});
+
+test('a node that reboots in a healthy update is no blocker', async () => {
+  const { causes, upgrade } = await diagnoseText(`${NODES.replace('Ready,', 'NotReady,')}
+version   4.4.3     True        True          12m   Working towards 4.5.0: 30% complete, waiting on dns
+dns       4.4.3     True        True          False       2m`);
+  expect([causes, upgrade.state]).toEqual([[], 'progressing']);
+});
+
+test('oc adm upgrade status leads to the node that operators blame', async () => {
+  const { causes, upgrade } = await diagnoseText(`Target Version:  4.18.2 (from 4.17.9)
+Message: Cluster Operator etcd is degraded
+  Description: NodeControllerDegraded: The master nodes not ready: node "m-2" not ready since today because KubeletNotReady
+  Description: Cluster operators etcd, kube-apiserver are degraded`);
+  expect([causes.map(headline), upgrade.to]).toEqual([['blocker node-not-ready Node/m-2'], '4.18.2']);
+});
+
+test.each([
+  [
+    'admin-ack-required',
+    'Reason: AdminAckRequired\nMessage: Kubernetes 1.22 and therefore OpenShift 4.9 remove several APIs.',
+  ],
+  ['version-overrides', 'Message: Disabling ownership via cluster version overrides prevents upgrades.'],
+  [
+    'not-upgradeable',
+    'Message: Cluster operator storage should not be upgraded between minor versions: hardware version is too old',
+  ],
+])('a quoted gate gives %s, and no claim about the update', async (rule, text) => {
+  const { causes, upgrade } = await diagnoseText(text);
+  expect([causes.map(headline), upgrade]).toEqual([[`risk ${rule} ClusterVersion/version`], null]);
 });

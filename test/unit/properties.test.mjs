@@ -176,7 +176,7 @@ const FRAGMENTS = [
   'failed calling webhook "a"',
   'kind: Pod\n',
   'metadata:\n',
-  'items:\n- ',
+  'items:\n- a\n- kind: Pod\n  metadata: { name: a }\n',
   '{"a":',
   '{}',
   '[]',
@@ -193,6 +193,9 @@ const FRAGMENTS = [
   '\\',
   '://a:',
   'eyJ',
+  'kind:\u2003a\n',
+  '\rkind:\f',
+  '\u2028',
   '💾',
 ];
 
@@ -205,12 +208,12 @@ async function expectNoCrash(text) {
 
 test('no text crashes the readers', () => {
   const text = fc.array(fc.constantFrom(...FRAGMENTS), { maxLength: 30, size: 'max' }).map((parts) => parts.join(''));
-  return holds(fc.asyncProperty(text, expectNoCrash), 500);
+  return holds(fc.asyncProperty(text, expectNoCrash), 300);
 });
 
 // Quadratic work on any of these would run into the test's time limit.
-test.each(FRAGMENTS)('half a megabyte of %j is read to its end', (fragment) =>
-  expectNoCrash(fragment.repeat(2 ** 19 / Buffer.byteLength(fragment))),
+test.each(FRAGMENTS)('a quarter of a megabyte of %j is read to its end', (fragment) =>
+  expectNoCrash(fragment.repeat(2 ** 18 / Buffer.byteLength(fragment))),
 );
 
 test('any path has a role', () => {

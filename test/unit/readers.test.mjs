@@ -84,6 +84,7 @@ test.each(
     'a prompt and a warning': `[me@bastion ~]$ oc get nodes,pods -o yaml\nWarning: v1 Thing is deprecated\n${yaml}[me@bastion ~]$ `,
     'a prompt around JSON': `$ oc get nodes,pods -o json\n${json}$ exit\n`,
     'a fence in a ticket': `See this:\n\n\`\`\`yaml\n${yaml}\`\`\`\nThanks!`,
+    "a web page's no-break spaces": yaml.replaceAll(' ', '\u00a0'),
     'an indented paste': yaml.replace(/^/gm, '    '),
     'a List in a List': toYaml(listOf([listOf([worker]), listOf([kindless(stuck)], 'PodList')])),
     'Lists in an array': toJson([listOf([worker]), listOf([stuck])]),
@@ -146,7 +147,7 @@ describe('limits', () => {
       'deep flow YAML': () => `${HEAD}spec: ${'['.repeat(100_000)}\n`,
       'deep block YAML': () =>
         HEAD + Array.from({ length: 1000 }, (_, depth) => `${' '.repeat(depth)}spec:\n`).join(''),
-      'an endless line': () => 'x'.repeat(17 * 2 ** 20),
+      'an endless line': () => 'x'.repeat(21 * 2 ** 20),
       'a compression bomb': () => gzipSync(Buffer.alloc(48 * 2 ** 20, '\n')),
     }),
   )('%s is refused by name', async (_what, content) => {

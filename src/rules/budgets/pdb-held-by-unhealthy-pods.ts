@@ -3,7 +3,7 @@ import { podsOf } from '../../model/budgets';
 import { compact } from '../../model/collections';
 import { command, describeCommand } from '../../model/commands';
 import { deletePod } from '../../model/common-remedies';
-import { isDeleting } from '../../model/deletions';
+import { isDeleting, isOverdue } from '../../model/deletions';
 import { SLOW_DRAIN } from '../../model/drains';
 import { carrier, link, type Finding, type Rule } from '../../model/finding';
 import { accountOf, creationFailureOf, holdupsOf } from '../../model/pod-holdups';
@@ -18,6 +18,8 @@ function* deeperLinks(snapshot: Snapshot, { budget }: BudgetBlock): Iterable<Fin
   for (const pod of podsOf(snapshot, budget).filter((pod) => !isReady(pod) || isDeleting(pod))) {
     for (const { aspect, object } of holdupsOf(snapshot, pod, troubleOf(pod)))
       yield carrier(aspect, object, [link('budget', budget, { via: [refTo(pod)] })]);
+    // An operator's broken pod has a finding of its own. An unschedulable one may be waiting for this very drain.
+    if (troubleOf(pod)?.kind !== 'unschedulable') yield carrier('unready', pod, [link('budget', budget)]);
     const keepsItsName = pod.metadata.ownerReferences?.some(({ kind }) => kind === 'StatefulSet');
     if (isDeleting(pod) && keepsItsName) yield carrier('deletion', pod, [link('budget', budget)]);
   }
@@ -29,7 +31,8 @@ export const pdbHeldByUnhealthyPods: Rule = {
     title: 'Unhealthy pods hold a budget shut',
     detects:
       'A budget at 0 against a drain because its pods crash, cannot pull their image, cannot be scheduled or stay unready. The reason is shown.',
-    ignores: 'A budget at 0 with no drain against it, and one that is waiting for a replacement that has just started.',
+    ignores:
+      'A budget at 0 with no drain against it, and one that is waiting for a pod inside its grace period or a replacement that has just started.',
     fix: 'Fix the unhealthy pods; the budget then opens by itself.',
   },
   *check(snapshot) {
@@ -41,10 +44,11 @@ export const pdbHeldByUnhealthyPods: Rule = {
         status.state === 'unhealthy'
           ? status.troubles
           : compact(podsOf(snapshot, budget).map((pod) => troubleOf(pod) && { pod, trouble: troubleOf(pod)! }));
-      const isStarting = troubles.length > 0 && !drains.some(({ failed }) => failed);
+      const isEnding = podsOf(snapshot, budget).some((pod) => isDeleting(pod) && !isOverdue(snapshot, pod));
+      const isReplacing = (troubles.length > 0 || isEnding) && !drains.some(({ failed }) => failed);
       if (
         status.state !== 'unhealthy' &&
-        (status.state !== 'recovering' || isStarting || !hasWaited(snapshot, block, SLOW_DRAIN))
+        (status.state !== 'recovering' || isReplacing || !hasWaited(snapshot, block, SLOW_DRAIN))
       )
         continue;
 

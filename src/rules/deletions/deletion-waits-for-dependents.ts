@@ -1,4 +1,4 @@
-import { compact } from '../../model/collections';
+import { compact, groupBy } from '../../model/collections';
 import { command, targetWords } from '../../model/commands';
 import { inspect } from '../../model/common-remedies';
 import {
@@ -45,9 +45,12 @@ function refusalOf(snapshot: Snapshot, object: KubeObject) {
 function namedIn(snapshot: Snapshot, owner: KubeObject, message: string): KubeObject[] {
   const words = new Set(message.split(/[^\w.-]+/).map((word) => word.replace(/\.$/, '')));
   const { namespace } = owner.metadata;
-  const candidates = namespace ? snapshot.contentsOf(namespace) : snapshot.everything();
+  const byName = snapshot.memo(`by name in ${namespace}`, () =>
+    groupBy(namespace ? snapshot.contentsOf(namespace) : snapshot.everything(), ({ metadata }) => metadata.name),
+  );
+  const candidates = [...words].flatMap((word) => byName.get(word) ?? []);
   return candidates.filter((candidate) => {
-    if (candidate === owner || !words.has(candidate.metadata.name)) return false;
+    if (candidate === owner) return false;
     const isKindNamed = message.toLowerCase().includes(candidate.kind.toLowerCase());
     return (
       isKindNamed || (candidate.apiVersion === owner.apiVersion && candidate.metadata.name !== owner.metadata.name)

@@ -1,7 +1,7 @@
 import { describeCommand } from '../../model/commands';
 import { deletingOf, isOverdue, isStuck, SETTLING_TIME } from '../../model/deletions';
-import { eventText, warningsAbout } from '../../model/events';
-import { finalizerFinding } from '../../model/finalizer-findings';
+import { eventText } from '../../model/events';
+import { finalizerFinding, warningSinceDeletion } from '../../model/finalizer-findings';
 import type { Rule } from '../../model/finding';
 import { look } from '../../model/remedy';
 import { lastWords } from '../../model/words';
@@ -20,7 +20,7 @@ export const loadBalancerCleanup: Rule = {
     for (const service of deletingOf(snapshot, 'Service')) {
       const finalizer = service.metadata.finalizers?.find((each) => CLEANUP.test(each));
       if (!finalizer || !isOverdue(snapshot, service, SETTLING_TIME)) continue;
-      const [warning] = warningsAbout(snapshot, service);
+      const warning = warningSinceDeletion(snapshot, service);
       if (!warning && !isStuck(snapshot, service)) continue;
       const why = warning
         ? `its cloud load balancer cannot be deleted: ${lastWords(eventText(warning), 400)}`

@@ -9,13 +9,13 @@ import {
   SETTLING_TIME,
   waitersFor,
 } from '../../model/deletions';
-import { eventText, warningsAbout } from '../../model/events';
-import { finalizerEvidence, finalizerFinding } from '../../model/finalizer-findings';
+import { eventText } from '../../model/events';
+import { finalizerEvidence, finalizerFinding, warningSinceDeletion } from '../../model/finalizer-findings';
 import { controllerState } from '../../model/finalizers/controller';
 import { knowledgeOf, removalWords } from '../../model/finalizers/knowledge';
 import type { Finding, Rule } from '../../model/finding';
 import { deletingMachines } from '../../model/machines';
-import { isKind, type KubeObject } from '../../model/objects';
+import { isKind, type KubeObject, type OtherObject } from '../../model/objects';
 import { blockedByPod } from '../../model/pod-endings';
 import { labelOf, refTo } from '../../model/ref';
 import type { Snapshot } from '../../model/snapshot';
@@ -24,9 +24,13 @@ import { count, lastWords, listOf } from '../../model/words';
 function findingFor(snapshot: Snapshot, object: KubeObject, finalizer: string, stuck: boolean): Finding {
   const others = object.metadata.finalizers!.filter((other) => other !== finalizer);
   const removal = removalWords(knowledgeOf(finalizer, object));
-  const [warning] = warningsAbout(snapshot, object);
-  const failing = object.status?.conditions?.find(({ reason = '', message }) => message && /fail|error/i.test(reason));
-  const reason = warning ? eventText(warning) : failing?.message;
+  const warning = warningSinceDeletion(snapshot, object);
+  const failing = object.status?.conditions?.find(
+    ({ type, status, reason, message }) =>
+      message && /fail|error|terminal|degraded/i.test(`${reason} ${status === 'True' ? type : ''}`),
+  );
+  const { phase = '', message } = (object as OtherObject).status ?? {};
+  const reason = warning ? eventText(warning) : (failing?.message ?? (/fail|error/i.test(phase) && message));
   const why = compact([
     `${others.length ? ` (and ${listOf(others)})` : ''}.`,
     removal,

@@ -73,9 +73,12 @@ export const drainErrorNamesPod: Rule = {
   },
   *check(snapshot) {
     const running = [...drainsOf(snapshot).values()].filter(({ by }) => by === 'operator' || by === 'machine');
-    for (const error of reportedEvictions(snapshot)) {
+    for (const reported of reportedEvictions(snapshot)) {
+      // `describe` cuts a long reason short, before it says why.
+      const lostItsReason = reported.refusal === 'other' && isDeleting(snapshot.get('Namespace', reported.namespace));
+      const error: ReportedEviction = lostItsReason ? { ...reported, refusal: 'namespace-terminating' } : reported;
       const isOffNode = error.node && !error.namespace && snapshot.covers({ type: 'Pod', node: error.node });
-      if (isOffNode || isSettledByObjects(snapshot, error)) continue;
+      if (isOffNode || isSettledByObjects(snapshot, reported)) continue;
       const { namespace, refusal } = error;
       const object = ref('Pod', error.pod, namespace);
       // The controller's retry lines name no node, but with one drain running there is only one candidate.

@@ -5,7 +5,7 @@ import { drainsOf, podsToLeave, reportedEvictions, type Drain } from '../../mode
 import { fromField } from '../../model/evidence';
 import { link, type Finding, type Gap, type Link, type Rule } from '../../model/finding';
 import { drainingMachines } from '../../model/machines';
-import { nodeReports, poolLinksOf } from '../../model/node-reports';
+import { poolLinksOf, reportOn } from '../../model/node-reports';
 import { daemonField, daemonSays } from '../../model/nodes';
 import { poolOf } from '../../model/pools';
 import { nameOf, ref } from '../../model/ref';
@@ -18,7 +18,7 @@ const PATIENCE = minutes(30);
 
 function heldUpBy(snapshot: Snapshot, { node: name, by }: Drain): Link[] {
   const node = snapshot.get('Node', name);
-  const report = nodeReports(snapshot).find((candidate) => candidate.node === name);
+  const report = reportOn(snapshot, name);
   const pool = by === 'operator' && poolOf(snapshot, name);
   return compact([
     ...(report?.kind === 'drain' ? poolLinksOf(snapshot, report) : [pool && link('pool', pool)]),
@@ -43,6 +43,7 @@ function missingData(snapshot: Snapshot, node: string): Gap[] {
 function findingFor(snapshot: Snapshot, drain: Drain): Finding {
   const { node: name, failed, since } = drain;
   const node = snapshot.get('Node', name);
+  const report = reportOn(snapshot, name);
   const pods = podsToLeave(snapshot, name);
   const ending = pods.filter((pod) => isDeleting(pod) && !isOverdue(snapshot, pod));
   const errors = reportedEvictions(snapshot).filter((error) => error.node === name);
@@ -72,7 +73,7 @@ function findingFor(snapshot: Snapshot, drain: Drain): Finding {
     summary: `The drain of node ${name} has ${failed ? 'failed' : `been running${snapshot.forHowLong(since)}`}. ${left}`,
     explains: heldUpBy(snapshot, drain),
     evidence: compact([
-      nodeReports(snapshot).find((report) => report.node === name && report.kind === 'drain')?.evidence,
+      report?.kind === 'drain' && report.evidence,
       ...errors.map(({ evidence }) => evidence),
       node &&
         !failed &&

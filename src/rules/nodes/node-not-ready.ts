@@ -5,10 +5,19 @@ import { deletionEvidence, isDeleting, isOverdue, isStuck } from '../../model/de
 import { drainsOf, podsToLeave } from '../../model/drains';
 import { link, type Rule } from '../../model/finding';
 import { isRebooting, outageFinding } from '../../model/node-outage';
-import { notReady } from '../../model/nodes';
-import { conditionIs } from '../../model/objects';
+import { isCordoned, notReady } from '../../model/nodes';
+import { conditionIs, type Node } from '../../model/objects';
 import { nameOf } from '../../model/ref';
+import { Snapshot } from '../../model/snapshot';
+import { isControlPlaneUpdating, operatorsNamedByVersion } from '../../model/version';
 import { lastWords, named } from '../../model/words';
+
+/** A table does not say since when, and every node is cordoned and NotReady once in an update that goes well. */
+const looksLikeReboot = (snapshot: Snapshot, node: Node): boolean =>
+  Boolean(node.sketch) &&
+  isCordoned(node) &&
+  isControlPlaneUpdating(snapshot) &&
+  !operatorsNamedByVersion(snapshot).blamed.length;
 
 export const nodeNotReady: Rule = {
   id: 'node-not-ready',
@@ -22,7 +31,7 @@ export const nodeNotReady: Rule = {
   *check(snapshot) {
     for (const node of snapshot.list('Node')) {
       const condition = notReady(node) ?? conditionIs(node, 'NetworkUnavailable', 'True');
-      if (!condition || isRebooting(snapshot, node)) continue;
+      if (!condition || isRebooting(snapshot, node) || looksLikeReboot(snapshot, node)) continue;
       const { name } = node.metadata;
       const isSilent = condition.status === 'Unknown';
       const overdue = notReady(node) ? snapshot.podsOn(name).filter((pod) => isOverdue(snapshot, pod)) : [];

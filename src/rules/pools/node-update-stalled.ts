@@ -3,7 +3,7 @@ import { daemonLogCommand, describeCommand, MCO_NAMESPACE } from '../../model/co
 import { cordonTime, drainsOf, SLOW_DRAIN } from '../../model/drains';
 import { fromField } from '../../model/evidence';
 import { link, type Finding, type Link, type Rule } from '../../model/finding';
-import { nodeReports } from '../../model/node-reports';
+import { reportOn } from '../../model/node-reports';
 import { daemonField, daemonSays, isCordoned, isMidUpdate, notReady } from '../../model/nodes';
 import { conditionIs, conditionOf, type Node } from '../../model/objects';
 import { accountOf } from '../../model/pod-holdups';
@@ -21,7 +21,7 @@ const awaitsDaemon = (snapshot: Snapshot, node: Node): boolean =>
   isMidUpdate(node) &&
   !notReady(node) &&
   (drainsOf(snapshot).get(node.metadata.name)?.by ?? 'rehearsal') === 'rehearsal' &&
-  !nodeReports(snapshot).some((report) => report.node === node.metadata.name);
+  !reportOn(snapshot, node.metadata.name);
 
 function daemonFinding(snapshot: Snapshot, node: Node, explains: Link[]): Finding | undefined {
   const { name } = node.metadata;

@@ -27,7 +27,8 @@ function severityOf(snapshot: Snapshot, name: string, operator: Operator | undef
   const troubles = troubleConditions(operator);
   const lasting = troubles.some(({ lastTransitionTime }) => snapshot.hasLasted(lastTransitionTime));
   if (!isControlPlaneUpdating(snapshot)) return lasting || blamed.includes(name) ? 'risk' : 'link';
-  const counted = awaited.includes(name) && name !== 'machine-config' ? complaintsOf(operator) : troubles;
+  const counted =
+    awaited.includes(name) && name !== 'machine-config' && !operator?.sketch ? complaintsOf(operator) : troubles;
   const overdue = counted.some(({ type = '', lastTransitionTime }) =>
     snapshot.hasLasted(lastTransitionTime, PATIENCE[type]),
   );
@@ -44,10 +45,11 @@ const KNOCK_ON = new Map([
 
 function knockOnLinks(snapshot: Snapshot, name: string, operator: Operator | undefined): Link[] {
   const sign = troubleConditions(operator).length ? KNOCK_ON.get(name) : undefined;
+  if (!sign) return [];
   return restlessOperators(snapshot)
     .filter(
       (other) =>
-        other.name !== name && troubleConditions(other.operator).some((trouble) => sign?.test(wordsOf(trouble))),
+        other.name !== name && troubleConditions(other.operator).some((trouble) => sign.test(wordsOf(trouble))),
     )
     .map((other) => link('operator', ref('ClusterOperator', other.name)));
 }
@@ -75,17 +77,23 @@ export const operatorUnhealthy: Rule = {
         : conditionIs(operator, 'Degraded', 'True')
           ? 'degraded'
           : 'not rolled out';
+      const words = !operator
+        ? 'is blamed by ClusterVersion'
+        : state === 'not rolled out'
+          ? 'has not rolled out'
+          : `has been ${state}`;
       const holdsUpdate = isControlPlaneUpdating(snapshot) && (awaited.includes(name) || severity === 'blocker');
       const blame =
         blamed.includes(name) && (conditionIs(version, 'Failing', 'True') ?? conditionOf(version, 'Progressing'));
-      const [namespace] = namespacesOf(name, operator);
+      const namespaces = namespacesOf(name, operator);
+      const namespace = namespaces.find((each) => snapshot.find(ref('Namespace', each))) ?? namespaces[0];
       yield {
         object,
         aspect: 'operator',
         severity,
         basis: 'symptom',
         title: state,
-        summary: `Operator ${name} has been ${state}${snapshot.forHowLong(complaint?.lastTransitionTime)}, and no deeper cause was found: ${lastWords(complaint?.message || complaint?.reason || (blame ? blame.message : ''))}`,
+        summary: `Operator ${name} ${words}${snapshot.forHowLong(complaint?.lastTransitionTime)}, and no deeper cause was found: ${lastWords(complaint?.message || complaint?.reason || (blame ? blame.message : ''))}`,
         explains: compact([
           version && holdsUpdate && link('update', version),
           version && blamed.includes(name) && !failsOnManifest && link('failing', version),

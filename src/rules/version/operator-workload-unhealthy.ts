@@ -7,7 +7,7 @@ import { carrier, link, type Finding, type Link, type Rule } from '../../model/f
 import { NAME } from '../../model/messages';
 import { isDegraded, isMidUpdate } from '../../model/nodes';
 import { conditionIs, type Pod } from '../../model/objects';
-import { accountOf, fitsFewNodes, holdupsOf } from '../../model/pod-holdups';
+import { accountOf, fitsFewNodes, holdupsOf, MOST_CANDIDATES } from '../../model/pod-holdups';
 import { isLasting, troubleOf, workloadOf, type PodTrouble } from '../../model/pods';
 import { labelOf, nameOf, ref, refTo, type Ref } from '../../model/ref';
 import { look } from '../../model/remedy';
@@ -67,7 +67,9 @@ function* waiters(snapshot: Snapshot): Iterable<Waiter> {
 function holdups(snapshot: Snapshot, pod: Pod, trouble: PodTrouble): Link[] {
   // With anti-affinity or a local volume, the one node that would fit is the cordoned one.
   const needsCordoned = fitsFewNodes(trouble) && /were unschedulable/.test(trouble.text);
-  const cordoned = needsCordoned ? [...drainsOf(snapshot).values()].filter(({ by }) => by !== 'rehearsal') : [];
+  const cordoned = needsCordoned
+    ? [...drainsOf(snapshot).values()].filter(({ by }) => by !== 'rehearsal').slice(0, MOST_CANDIDATES)
+    : [];
   return [...holdupsOf(snapshot, pod, trouble), ...cordoned.map(({ node }) => link('drain', ref('Node', node)))];
 }
 
@@ -94,6 +96,8 @@ function podFinding(snapshot: Snapshot, waiter: Waiter, pod: Pod, trouble: PodTr
     object: refTo(pod),
     aspect: 'unready',
     severity: waiter.isAwaited && snapshot.hasLasted(trouble.since) ? 'blocker' : 'notice',
+    // A pod that is merely unready often waits for one that crashes, which should rank first.
+    basis: trouble.kind === 'not-ready' ? 'symptom' : 'objects',
     title: trouble.kind.replaceAll('-', ' '),
     summary: `Operator ${waiter.name} is held by pod ${nameOf(pod)}${of}, which ${text}.`,
     evidence,

@@ -16,6 +16,7 @@ import { named } from '../../model/words';
 const RUNS_ON_EVERY_NODE = new Set(['monitoring', 'dns', 'network', 'node-tuning', 'image-registry', 'storage']);
 const WAITS_FOR_DAEMONS =
   /daemon ?sets?\b|node-exporter|node-resolver|node-ca\b|DNS pods|Waiting for \d+\/\d+ Profiles/i;
+const RUNS_ON_EVERY_MASTER = /^(etcd|kube-(apiserver|controller-manager|scheduler))$/;
 const NEEDS_EVERY_MASTER =
   /Missing \d+ available replica|\d+ of \d+ requested instances are unavailable|Missing operand on node/;
 
@@ -68,9 +69,12 @@ function* hiddenLinks(snapshot: Snapshot, uncollected: string[]): Iterable<Findi
   const daemons = compact(
     restlessOperators(snapshot).map(({ name, operator }) => daemonLink(snapshot, name, operator)),
   );
-  const needMasters = restlessOperators(snapshot).filter(({ operator }) =>
-    complaintsOf(operator).some(({ message = '' }) => NEEDS_EVERY_MASTER.test(message)),
-  );
+  const needMasters = restlessOperators(snapshot).filter(({ name, operator }) => {
+    const messages = compact(complaintsOf(operator).map(({ message }) => message));
+    return messages.length
+      ? messages.some((message) => NEEDS_EVERY_MASTER.test(message))
+      : RUNS_ON_EVERY_MASTER.test(name);
+  });
   const holding = (node: string, aspect: 'down' | 'drain'): Finding => {
     const object = snapshot.get('Node', node);
     const isMaster = object

@@ -4,6 +4,7 @@ import {
   ago,
   chainOf,
   check,
+  deleted,
   deployment,
   draining,
   outdated,
@@ -202,4 +203,8 @@ describe('a budget that an operator keeps shut', () => {
     );
     expect(cause.summary).toContain('PVC db is not shared');
   });
+});
+
+test('a budget may stay shut while an evicted pod uses a long grace period', () => {
+  quiet(during(web, deleted(-20, replica('shop/web-b', 'w-0')), synced('shop/web', { maxUnavailable: 1 }, [1, 1, 2])));
 });

@@ -337,3 +337,37 @@ test('job tracking holds only deleted pods', () => {
   expect(cause.summary).toContain('its Job is gone');
   quiet([worker('a')]);
 });
+
+test("a warning from an object's life is not why it stays", () => {
+  const service = object('v1', 'Service', 'shop/web');
+  const going = deleted(1, service, 'service.kubernetes.io/load-balancer-cleanup');
+  check([going, warning(service, 'SyncLoadBalancerFailed', 'quota', 30)], 'notice stuck-finalizer Service/web');
+  const db = pod('shop/db', 'w-0');
+  check(
+    [deleted(10, db), warning(db, 'FailedMount', 'Unable to attach or mount volumes: unmounted volumes=[a]', 30)],
+    'blocker pod-not-ending Pod/db',
+  );
+});
+
+test('a status gives the reason when no event does', () => {
+  const conditions = [since(59, 'ACK.Terminal', 'True', 'BucketNotEmpty')];
+  expect(check([stuckWidget({ status: { conditions } })], 'blocker stuck-finalizer Widget/w').summary).toContain(
+    'BucketNotEmpty',
+  );
+  expect(
+    check([stuckWidget({ status: { phase: 'Failed', message: 'disk is locked' } })], 'blocker stuck-finalizer Widget/w')
+      .summary,
+  ).toContain('disk is locked');
+});
+
+test("a webhook's backend is judged by its Deployment when no endpoints were collected", () => {
+  const labels = { app: 'hook' };
+  const backend = [
+    object('v1', 'Service', 'policy/hook', { spec: { selector: labels } }),
+    merged(deployment('policy/hook', 0), { spec: { selector: { matchLabels: labels } } }),
+  ];
+  check(
+    [stuckWidget(), webhook('guard', ['UPDATE'], ['*']), backend],
+    'blocker webhook-has-no-backend ValidatingWebhookConfiguration/guard',
+  );
+});

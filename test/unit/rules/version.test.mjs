@@ -7,10 +7,13 @@ import {
   deleted,
   deployment,
   drained,
+  draining,
   quiet,
   replica,
+  rolling,
   silent,
   since,
+  synced,
   unschedulable,
   updating,
   updatingWorkers,
@@ -241,5 +244,39 @@ test('a manifest that cannot be applied is followed to its webhook', () => {
       webhookBackend(false),
     ],
     'blocker webhook-has-no-backend ValidatingWebhookConfiguration/guard',
+  );
+});
+
+test.each([
+  ['openshift-apiserver', 'openshift-apiserver'],
+  ['network', 'openshift-ovn-kubernetes'],
+  ['storage', 'openshift-cluster-csi-drivers'],
+  ['node-tuning', 'openshift-cluster-node-tuning-operator'],
+])('operator %s is followed into %s without its related objects', (name, home) => {
+  check(
+    [awaiting(name), pod(`${home}/a`, 'w-0', waiting(60, 'CrashLoopBackOff'))],
+    'blocker operator-workload-unhealthy Pod/a',
+  );
+});
+
+test("a crashing etcd member is one cause with the guard's budget that it shuts", () => {
+  const guard = (nodeName, changes) =>
+    pod(
+      `openshift-etcd/etcd-guard-${nodeName}`,
+      nodeName,
+      merged({ metadata: { labels: { app: 'etcd-guard-pdb' } } }, changes),
+    );
+  check(
+    [
+      failing(40, 'Cluster operator etcd is degraded'),
+      unwell('etcd', 'StaticPodsDegraded'),
+      rolling('master'),
+      draining(50, 'm-0', {}, 'master'),
+      guard('m-0'),
+      guard('m-1', { status: { conditions: [since(90, 'Ready', 'False')] } }),
+      pod('openshift-etcd/etcd-m-1', 'm-1', waiting(90, 'CrashLoopBackOff')),
+      synced('openshift-etcd/etcd-guard-pdb', { minAvailable: 2 }, [2, 2, 3]),
+    ],
+    'blocker operator-workload-unhealthy Pod/etcd-m-1',
   );
 });
