@@ -15,6 +15,7 @@ import { Alarm } from './waiting';
 import { WriteRefused } from './write-path';
 
 const MAX_IN_FLIGHT = 16;
+const REVIEW_INTERVAL = 100;
 /** A pod that tolerates the cordon can be re-created on the node for ever. */
 const MAX_RETURNS = 20;
 
@@ -83,19 +84,26 @@ export class Evacuation {
     const { port, signal, writer } = this.context;
     const { ledger } = this;
     const started = port.now();
+    let reviewed = -Infinity;
     for (;;) {
       if (ledger.newcomers.size) await this.admitLatePods(assertCordoned);
       this.skipTheLongDead();
       const remaining = ledger.remaining();
+      // Reviewing every pod at every event would be quadratic, so a full node is reviewed at intervals.
+      const untilReview = Math.min(remaining.length - 1, REVIEW_INTERVAL) - Math.abs(port.now() - reviewed);
+      const isReviewDue = untilReview <= 0;
       // A drain that goes smoothly never needs the extra watches.
-      if (!writer || remaining.some(({ refused }) => refused) || port.now() - started > 750)
+      if (isReviewDue && (!writer || remaining.some(({ refused }) => refused) || port.now() - started > 750))
         this.forecaster.update(remaining);
       if (writer) this.startAttempts(remaining);
-      this.publish();
+      if (isReviewDue) {
+        this.publish();
+        reviewed = port.now();
+      }
       if (remaining.length) {
         const due = remaining.reduce(
           (soonest, { nextAttempt }) => (nextAttempt > port.now() ? Math.min(soonest, nextAttempt) : soonest),
-          port.now() + 500,
+          port.now() + (isReviewDue ? 500 : untilReview),
         );
         await this.wait(due - port.now());
         continue;
@@ -150,6 +158,7 @@ export class Evacuation {
   private startAttempts(remaining: Entry[]): void {
     const { port, options } = this.context;
     const now = port.now();
+    if (this.inFlight >= MAX_IN_FLIGHT) return;
     const backingOff = remaining.filter(
       ({ refused, nextAttempt }) =>
         refused?.obstacle.kind === 'error' && refused.obstacle.outlook === 'clears' && nextAttempt > now,

@@ -28,14 +28,14 @@ async function readEither(data: string | undefined, file: string | undefined): P
 
 function impersonation(user: UserEntry): OutgoingHttpHeaders {
   const extras = Object.entries(isRecord(user['as-user-extra']) ? user['as-user-extra'] : {});
-  const headers = [
+  const headers: (readonly [string, string | string[] | undefined])[] = [
     ['Impersonate-User', user.as],
     ['Impersonate-Uid', user['as-uid']],
     ['Impersonate-Group', user['as-groups']],
     ...extras.map(
       ([key, values]) => [`Impersonate-Extra-${encodeURIComponent(key)}`, [values].flat().map(String)] as const,
     ),
-  ] as const;
+  ];
   return Object.fromEntries(headers.filter(([, value]) => value?.length));
 }
 

@@ -73,7 +73,7 @@ export async function recover(
 ): Promise<boolean> {
   if (hasStatus(error, 404) && failures === 0) discovery.forget();
   // What has failed ten times is broken rather than restarting.
-  const delay = failures < 10 ? Math.min(250 * 2 ** failures, seconds(3)) : SLOW_RETRY;
+  const delay = failures < 10 ? Math.min(250 * 2 ** failures, seconds(2)) : SLOW_RETRY;
   const wasAway = isPassing(error) && (await gate.passed((reason) => signal.aborted || follower.health(reason)));
   const asked = error instanceof ApiError ? (error.retryAfter ?? 0) : 0;
   await sleep(

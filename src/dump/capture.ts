@@ -24,6 +24,11 @@ export function demandContext({ snapshot, causes }: Diagnosis): void {
   );
   for (const namespace of namespaces.slice(0, MOST_NAMESPACES))
     for (const type of CONTEXT_TYPES) snapshot.demand({ type, namespace });
+  // In a dump, only its pod says which node a log came from.
+  for (const { writer } of snapshot.data.signals ?? []) {
+    const [namespace, name] = writer?.split('/') ?? [];
+    snapshot.get('Pod', name, namespace);
+  }
 }
 
 const safe = (name: string) => encodeURIComponent(name).replace(/^\./, '%2E');

@@ -1,0 +1,75 @@
+# Enough for diagnose, preflight, capture and Watch Drain. It cannot read Secrets or change anything.
+#   kubectl apply -f read-only-role.yaml
+#   kubectl create clusterrolebinding upgrade-doctor-read-only --clusterrole=upgrade-doctor-read-only --user=NAME
+# Other operators' custom resources are not covered and show as a gap: add a rule for each API group that you use.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: upgrade-doctor-read-only
+rules:
+  - apiGroups: ['']
+    resources:
+      - configmaps
+      - endpoints
+      - events
+      - limitranges
+      - namespaces
+      - nodes
+      - persistentvolumeclaims
+      - persistentvolumes
+      - pods
+      - podtemplates
+      - replicationcontrollers
+      - resourcequotas
+      - serviceaccounts
+      - services
+    verbs: [get, list, watch]
+  # Only the logs of OpenShift's own operators are read. Without this rule they show as a gap.
+  - apiGroups: ['']
+    resources: [pods/log]
+    verbs: [get]
+  - apiGroups: [apps]
+    resources: [controllerrevisions, daemonsets, deployments, replicasets, statefulsets]
+    verbs: [get, list, watch]
+  - apiGroups: [batch]
+    resources: [cronjobs, jobs]
+    verbs: [get, list, watch]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [get, list, watch]
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [get, list, watch]
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    verbs: [get, list, watch]
+  - apiGroups: [storage.k8s.io]
+    resources: [csinodes, csistoragecapacities, volumeattachments]
+    verbs: [get, list, watch]
+  - apiGroups: [certificates.k8s.io]
+    resources: [certificatesigningrequests]
+    verbs: [get, list, watch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    verbs: [get, list, watch]
+  - apiGroups: [apiregistration.k8s.io]
+    resources: [apiservices]
+    verbs: [get, list, watch]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get, list, watch]
+  # To list what is left in a terminating namespace.
+  - apiGroups: [coordination.k8s.io, networking.k8s.io, rbac.authorization.k8s.io, resource.k8s.io]
+    resources: [ingresses, leases, networkpolicies, resourceclaims, resourceclaimtemplates, rolebindings, roles]
+    verbs: [get, list, watch]
+  - apiGroups: [config.openshift.io]
+    resources: [clusteroperators, clusterversions]
+    verbs: [get, list, watch]
+  # Only the names of MachineConfigs are read, but a role cannot say so, and their bodies hold the pull secret.
+  # Remove machineconfigs if that is too much: a missing rendered config is then known from messages alone.
+  - apiGroups: [machineconfiguration.openshift.io]
+    resources: [machineconfignodes, machineconfigpools, machineconfigs]
+    verbs: [get, list, watch]
+  - apiGroups: [machine.openshift.io]
+    resources: [machines]
+    verbs: [get, list, watch]
