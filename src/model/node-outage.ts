@@ -6,7 +6,7 @@ import { fromCondition } from './evidence';
 import { link, type Finding } from './finding';
 import { daemonSays, hasPendingDrain, isCordoned, isMidUpdate, notReady } from './nodes';
 import type { Condition, Node } from './objects';
-import { haltedBy, poolOf } from './pools';
+import { haltedBy, poolRefOf } from './pools';
 import { refTo } from './ref';
 import { look } from './remedy';
 import type { Snapshot } from './snapshot';
@@ -28,7 +28,7 @@ export const isRebooting = (snapshot: Snapshot, node: Node): boolean =>
 export function outageFinding(snapshot: Snapshot, node: Node, condition: Condition, words: string) {
   const { name } = node.metadata;
   const halt = haltedBy(snapshot, node);
-  const pool = halt?.pool ?? (isMidUpdate(node) ? poolOf(snapshot, name) : undefined);
+  const pool = halt?.pool ?? (isMidUpdate(node) ? poolRefOf(snapshot, name) : undefined);
   return {
     object: refTo(node),
     aspect: 'down',

@@ -5,7 +5,7 @@ import { link } from './finding';
 import { nodeReportsIn, nodesBlamedIn, unquote } from './messages';
 import { daemonField, daemonSays, isCordoned, isDegraded, isDrainFailure, notReady } from './nodes';
 import { conditionIs, type Node, type Pool } from './objects';
-import { poolOf } from './pools';
+import { poolOf, poolRefOf } from './pools';
 import { ref } from './ref';
 import { follows, type Signal } from './signals';
 import { perSnapshot, type Snapshot } from './snapshot';
@@ -146,7 +146,9 @@ export function poolLinksOf(snapshot: Snapshot, report: NodeReport): Link[] {
   const degraded = snapshot
     .list('MachineConfigPool')
     .filter((pool) => pool.sketch && conditionIs(pool, 'Degraded', 'True'));
-  return compact([report.pool ?? (degraded.length === 1 && degraded[0])]).map((pool) => link('pool', pool));
+  return compact([report.pool ?? poolRefOf(snapshot, report.node) ?? (degraded.length === 1 && degraded[0])]).map(
+    (pool) => link('pool', pool),
+  );
 }
 
 /** What the findings about degraded nodes have in common. Nodes that fail alike become one cause. */

@@ -9,6 +9,7 @@ import {
   unhealthyCondition,
 } from './nodes';
 import { byName, conditionIs, type Node, type Pool } from './objects';
+import { ref, refTo, type Ref } from './ref';
 import { isEmptySelector, matches } from './selectors';
 import { perSnapshot, type Snapshot } from './snapshot';
 import { clusterVersionOf, isControlPlaneUpdating, operatorVersion } from './version';
@@ -37,6 +38,17 @@ const poolByNode = perSnapshot(
 );
 
 export const poolOf = (snapshot: Snapshot, node: string): Pool | undefined => poolByNode(snapshot).get(node);
+
+/** The node's pool. When pools were not collected, a rendered config is named after its pool. */
+export function poolRefOf(snapshot: Snapshot, name: string): Ref | undefined {
+  const pool = poolOf(snapshot, name);
+  if (pool) return refTo(pool);
+  const node = snapshot.get('Node', name);
+  const named = node && /^rendered-(.{1,253})-\w+$/.exec(daemonSays(node, 'desiredConfig'))?.[1];
+  return named && !snapshot.get('MachineConfigPool', named) && !snapshot.covers({ type: 'MachineConfigPool' })
+    ? ref('MachineConfigPool', named)
+    : undefined;
+}
 
 export interface Rollout {
   pool: Pool;

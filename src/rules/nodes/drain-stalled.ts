@@ -7,7 +7,7 @@ import { link, type Finding, type Gap, type Link, type Rule } from '../../model/
 import { drainingMachines } from '../../model/machines';
 import { poolLinksOf, reportOn } from '../../model/node-reports';
 import { daemonField, daemonSays } from '../../model/nodes';
-import { poolOf } from '../../model/pools';
+import { poolOf, poolRefOf } from '../../model/pools';
 import { nameOf, ref } from '../../model/ref';
 import { look } from '../../model/remedy';
 import type { Snapshot } from '../../model/snapshot';
@@ -19,7 +19,7 @@ const PATIENCE = minutes(30);
 function heldUpBy(snapshot: Snapshot, { node: name, by }: Drain): Link[] {
   const node = snapshot.get('Node', name);
   const report = reportOn(snapshot, name);
-  const pool = by === 'operator' && poolOf(snapshot, name);
+  const pool = by === 'operator' && poolRefOf(snapshot, name);
   return compact([
     ...(report?.kind === 'drain' ? poolLinksOf(snapshot, report) : [pool && link('pool', pool)]),
     node && isDeleting(node) && link('deletion', node),

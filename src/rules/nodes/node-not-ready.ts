@@ -40,7 +40,7 @@ export const nodeNotReady: Rule = {
 
       const drain = drainsOf(snapshot).get(name);
       const holdsDrain =
-        isSilent && drain && (podsToLeave(snapshot, name).length > 0 || !snapshot.covers({ type: 'Pod', node: name }));
+        drain && (podsToLeave(snapshot, name).length ? isSilent : !snapshot.covers({ type: 'Pod', node: name }));
       const howLong = snapshot.forHowLong(condition.lastTransitionTime);
       const state = isSilent
         ? `has been unreachable${howLong}: its kubelet stopped reporting.`

@@ -8,7 +8,7 @@ import { daemonField, daemonSays, isCordoned, isMidUpdate, notReady } from '../.
 import { conditionIs, conditionOf, type Node } from '../../model/objects';
 import { accountOf } from '../../model/pod-holdups';
 import { troubleOf } from '../../model/pods';
-import { poolOf } from '../../model/pools';
+import { poolRefOf } from '../../model/pools';
 import { labelOf, nameOf, refTo } from '../../model/ref';
 import { look } from '../../model/remedy';
 import { Snapshot } from '../../model/snapshot';
@@ -56,7 +56,7 @@ export const nodeUpdateStalled: Rule = {
   *check(snapshot) {
     for (const node of snapshot.list('Node').filter((each) => awaitsDaemon(snapshot, each))) {
       const { name } = node.metadata;
-      const explains = compact([poolOf(snapshot, name)]).map((pool) => link('pool', pool));
+      const explains = compact([poolRefOf(snapshot, name)]).map((pool) => link('pool', pool));
       const daemon = daemonFinding(snapshot, node, explains);
       if (daemon) {
         yield daemon;

@@ -1,10 +1,11 @@
 import { compact } from '../../model/collections';
 import { controllerLogCommand, describeCommand } from '../../model/commands';
 import { fromCondition, fromField } from '../../model/evidence';
-import { link, type Link, type Rule } from '../../model/finding';
+import { carrier, link, type Link, type Rule } from '../../model/finding';
+import { nodeReports } from '../../model/node-reports';
 import { conditionIs, type Pool } from '../../model/objects';
-import { rolloutsOf } from '../../model/pools';
-import { ref, refTo } from '../../model/ref';
+import { poolRefOf, rolloutsOf } from '../../model/pools';
+import { nameOf, ref, refTo } from '../../model/ref';
 import { look } from '../../model/remedy';
 import type { Snapshot } from '../../model/snapshot';
 import { parseTime } from '../../model/time';
@@ -13,17 +14,15 @@ import { clusterVersionOf, complaintsOf, operatorsNamedByVersion } from '../../m
 import { lastWords } from '../../model/words';
 
 /** The machine-config operator waits for required pools and, from 4.7, for any degraded one. */
-function heldUpBy(snapshot: Snapshot, pool: Pool, isDegraded: boolean): Link[] {
+function heldUpBy(snapshot: Snapshot, { name, labels }: Pool['metadata'], isDegraded: boolean): Link[] {
   const version = clusterVersionOf(snapshot);
   const operator = snapshot.get('ClusterOperator', 'machine-config');
-  const { name } = pool.metadata;
   const messages = complaintsOf(operator)
     .map(({ message }) => `${message} `)
     .join(' ');
   const isNamed = [' ', ':', ','].some((end) => messages.toLowerCase().includes(`pool ${name}${end}`));
   const isRequired =
-    name === 'master' ||
-    pool.metadata.labels?.['operator.machineconfiguration.openshift.io/required-for-upgrade'] !== undefined;
+    name === 'master' || labels?.['operator.machineconfiguration.openshift.io/required-for-upgrade'] !== undefined;
   const hasOwnTrouble =
     conditionIs(operator, 'Available', 'False') ??
     (/pool/i.test(messages) ? undefined : conditionIs(operator, 'Degraded', 'True'));
@@ -60,6 +59,13 @@ export const poolDegraded: Rule = {
     fix: "Read the pool's conditions and the controller's log.",
   },
   *check(snapshot) {
+    const poolsOf = (nodes: string[]) => new Set(compact(nodes.map((node) => poolRefOf(snapshot, node)?.name)));
+    const withDegradedNodes = poolsOf(nodeReports(snapshot).map(({ node }) => node));
+    for (const name of poolsOf(snapshot.list('Node').map(nameOf))) {
+      const uncollected = ref('MachineConfigPool', name);
+      if (!snapshot.find(uncollected))
+        yield carrier('pool', uncollected, heldUpBy(snapshot, { name }, withDegradedNodes.has(name)));
+    }
     for (const { pool } of rolloutsOf(snapshot)) {
       const { name } = pool.metadata;
       const degraded = compact(TROUBLES.map((type) => conditionIs(pool, type, 'True')))[0];
@@ -71,7 +77,7 @@ export const poolDegraded: Rule = {
         basis: 'symptom',
         title: `${degraded ? 'degraded, ' : ''}${updated} of ${total} nodes updated`,
         summary: `Pool ${name} is degraded, and no deeper cause was found: ${lastWords(degraded?.message || degraded?.reason)}`,
-        explains: heldUpBy(snapshot, pool, degraded !== undefined),
+        explains: heldUpBy(snapshot, pool.metadata, degraded !== undefined || withDegradedNodes.has(name)),
         evidence: [
           degraded
             ? fromCondition(pool, degraded, 'pool-degraded')

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { clusterVersion, MCO, merged, mounting, node, object, pod, pool, poolNode } from '../../support/objects.mjs';
 import {
+  ago,
   awaiting,
   chainOf,
   check,
@@ -84,6 +85,16 @@ describe('a certificate request', () => {
       ],
       cause,
     );
+  });
+
+  test('keeps a new Machine from becoming a node', () => {
+    const machine = object('machine.openshift.io/v1beta1', 'Machine', 'openshift-machine-api/m', {
+      status: { phase: 'Provisioned' },
+    });
+    const sent = (minutes) =>
+      merged(request({ username: 'system:node:w-5' }), { metadata: { creationTimestamp: ago(minutes) } });
+    check([machine, sent(30)], 'risk node-csr-pending CertificateSigningRequest/csr-1');
+    quiet([machine, sent(1)]);
   });
 
   test('explains nothing when approved, or from another node', () => {
@@ -243,4 +254,10 @@ describe('cluster shapes', () => {
     quiet(objects);
     expect(diagnosisOf(objects).nodes.map(({ phase }) => phase)).toEqual(['Draining', 'Updated']);
   });
+});
+
+test('a broken container runtime explains a failed drain whose pods were not collected', () => {
+  const failed = draining(90, 'w-0', { state: 'Degraded', reason: 'failed to drain node: w-0 after 1 hour.' });
+  const broken = { status: { conditions: [since(95, 'Ready', 'False', 'PLEG is not healthy', 'KubeletNotReady')] } };
+  check(updatingWorkers(merged(failed, broken)), 'blocker node-not-ready Node/w-0');
 });

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { pod, pool, poolNode } from '../../support/objects.mjs';
 import {
   awaiting,
+  chainOf,
   check,
   cordoned,
   degraded,
@@ -13,6 +14,7 @@ import {
   quiet,
   rolling,
   since,
+  updating,
   updatingWorkers,
   waiting,
 } from '../../support/scenes.mjs';
@@ -159,4 +161,16 @@ describe('an update that stops without an error', () => {
     );
     check([updatingWorkers(picked), daemon], 'blocker node-update-stalled Pod/machine-config-daemon-x');
   });
+});
+
+test('a degraded node explains the version even when its pool was not collected', () => {
+  const version = updating(
+    'Unable to apply 4.18.2',
+    since(60, 'Failing', 'True', 'Cluster operator machine-config is degraded'),
+  );
+  const cause = check(
+    [version, degraded('w-0', 'content mismatch for file "/etc/a"')],
+    'blocker node-config-drift Node/w-0',
+  );
+  expect(chainOf(cause)).toEqual(['version', 'machine-config', 'worker', 'w-0']);
 });
