@@ -77,12 +77,12 @@ exports.run = async () => {
   const share = async () => (await cpuDuring(() => sleep(30_000))) / 300;
   await sleep(8000);
   const baseline = await share();
+  const extension = vscode.extensions.getExtension('upgrade-doctor.upgrade-doctor');
+  if (extension.isActive) throw new Error('The extension activated before it could be measured.');
   const sockets = () => process.getActiveResourcesInfo().filter((kind) => kind === 'TCPSocketWrap').length;
   const socketsBefore = sockets();
   let app;
-  const activation = await cpuDuring(
-    async () => (app = await vscode.extensions.getExtension('upgrade-doctor.upgrade-doctor').activate()),
-  );
+  const activation = await cpuDuring(async () => (app = await extension.activate()));
   report(
     'activation',
     `${Math.round(activation)} ms CPU, ${sockets() - socketsBefore} sockets`,

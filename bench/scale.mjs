@@ -8,7 +8,8 @@ import { describe, doctor, measure, medianOf, report } from './measure.mjs';
 import { each, namespaceOf, PODS_PER_NODE, realisticNode, realisticPod } from './workload.mjs';
 
 async function grow({ api }, from, to) {
-  await each(from, to, (index) => api.create(realisticNode(index)));
+  // The server taints a new node as not ready, and no node controller runs here to lift that.
+  await each(from, to, async (index) => api.patch(await api.create(realisticNode(index)), { spec: { taints: null } }));
   await each(from * PODS_PER_NODE, to * PODS_PER_NODE, (index) => api.create(realisticPod(index)));
   const status = {
     observedGeneration: 1,

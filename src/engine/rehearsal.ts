@@ -1,9 +1,8 @@
 import { unique } from '../model/collections';
 import type { NodeVerdict } from '../model/diagnosis';
-
 import type { Node } from '../model/objects';
 import { poolOf } from '../model/pools';
-import { rehearsedPlan } from '../model/rehearsal';
+import { rehearsedPlan, rehearsedPodsOn } from '../model/rehearsal';
 import type { Snapshot } from '../model/snapshot';
 
 /** What the operator's drain of this node would do. */
@@ -30,6 +29,6 @@ export function rehearse(snapshot: Snapshot, node: Node): NodeVerdict {
           : 'drains',
     blockedBy: unique(obstacles.map((obstacle) => obstacle.name)),
     podsToEvict: pods.filter(({ verdict }) => verdict === 'goes').length,
-    podsLosingData: pods.filter(({ losses }) => losses.length).length,
+    podsLosingData: rehearsedPodsOn(snapshot, node).filter(({ losses }) => losses.length).length,
   };
 }

@@ -4,7 +4,7 @@ import type { App } from './app';
 import { SCHEME } from './documents';
 import { inform } from './notices';
 
-export const LANGUAGES = ['yaml', 'json', 'jsonc'];
+export const LANGUAGES = ['yaml', 'json'];
 export const SCHEMES = ['file', 'untitled', SCHEME];
 /** VS Code does not show extensions a larger document. */
 const LARGEST_SHARED = 50 * 1024 * 1024;

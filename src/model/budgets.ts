@@ -4,7 +4,7 @@ import { conditionOf, controllerOf, type Budget, type Pod } from './objects';
 import { isFinished, isLasting, isReady, troubleOf, workloadOf, type PodTrouble } from './pods';
 import { nameOf } from './ref';
 import { isEmptySelector, matches } from './selectors';
-import type { Snapshot } from './snapshot';
+import { perObject, type Snapshot } from './snapshot';
 import { count } from './words';
 
 /** No selector matches nothing; an empty one matches everything in policy/v1 and nothing in v1beta1. */
@@ -14,8 +14,9 @@ export function selects(budget: Budget, pod: Pod): boolean {
   return matches(selector, pod.metadata.labels);
 }
 
-export const budgetsOf = (snapshot: Snapshot, pod: Pod): Budget[] =>
-  snapshot.list('PodDisruptionBudget', pod.metadata.namespace).filter((budget) => selects(budget, pod));
+export const budgetsOf = perObject((snapshot, pod: Pod): readonly Budget[] =>
+  snapshot.list('PodDisruptionBudget', pod.metadata.namespace).filter((budget) => selects(budget, pod)),
+);
 
 export const podsOf = (snapshot: Snapshot, budget: Budget): Pod[] =>
   snapshot.list('Pod', budget.metadata.namespace).filter((pod) => selects(budget, pod));

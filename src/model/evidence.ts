@@ -1,5 +1,6 @@
 import { conditionField } from './field-path';
 import type { Evidence, MarkCode } from './finding';
+import { unquote } from './messages';
 import type { Condition, KubeObject } from './objects';
 import { labelOf, refTo } from './ref';
 import type { Signal } from './signals';
@@ -22,6 +23,9 @@ export function fromCondition(object: KubeObject, condition: Condition, mark?: M
   return fromField(object, conditionField(type), `${capitalize(labelOf(object))} has ${words}`, mark);
 }
 
+/** A log line without its time, host and source position, and without escaped quotes. */
+export const loggedWords = ({ text }: Signal): string => unquote(text.replace(/^.{0,200}?\.go:\d{1,6}\] /, ''));
+
 export function fromSignal(signal: Signal): Evidence {
   const { first, last } = signal;
   const dated = first !== undefined && last !== undefined;
@@ -32,7 +36,7 @@ export function fromSignal(signal: Signal): Evidence {
         ? ` (${formatTime(first)})`
         : '';
   return {
-    text: `Logged${signal.yearAssumed ? when.replace(')', ', year assumed)') : when}: ${excerpt(signal.text, QUOTE_LENGTH)}`,
+    text: `Logged${signal.yearAssumed ? when.replace(')', ', year assumed)') : when}: ${excerpt(loggedWords(signal), QUOTE_LENGTH)}`,
     ...signal.origin,
   };
 }

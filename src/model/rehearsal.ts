@@ -1,20 +1,27 @@
-import { OPERATOR_DRAIN, planDrain, type DrainPlan } from './drain-plan';
+import { OPERATOR_DRAIN, planDrain } from './drain-plan';
 import { rehearsedNodes } from './drains';
 import type { Node } from './objects';
-import { isFinished } from './pods';
+import { isFinished, workloadOf } from './pods';
 import { poolOf } from './pools';
-import { perSnapshot, type Snapshot } from './snapshot';
+import { whyNowhereToGo } from './scheduling';
+import { perObject, perSnapshot } from './snapshot';
 
-export const rehearsedPlan = (snapshot: Snapshot, node: Node): DrainPlan =>
-  snapshot.memo(node, () => planDrain(snapshot, node, OPERATOR_DRAIN));
+export const rehearsedPlan = perObject((snapshot, node: Node) => planDrain(snapshot, node, OPERATOR_DRAIN));
 
-/** The running pods that the rehearsed drains would evict. `scope` names their pool for a sentence. */
+/** The running pods that one rehearsed drain would evict. `scope` names their pool for a sentence. */
+export const rehearsedPodsOn = perObject((snapshot, node: Node) => {
+  const pool = poolOf(snapshot, node.metadata.name)?.metadata.name;
+  const scope = pool ? `pool ${pool}` : 'the nodes';
+  return rehearsedPlan(snapshot, node)
+    .pods.filter(({ verdict, pod }) => verdict === 'goes' && !isFinished(pod))
+    .map((planned) => ({
+      ...planned,
+      node,
+      scope,
+      nowhereToGo: workloadOf(planned.pod) && whyNowhereToGo(snapshot, planned.pod),
+    }));
+});
+
 export const rehearsedPods = perSnapshot((snapshot) =>
-  rehearsedNodes(snapshot).flatMap((node) => {
-    const pool = poolOf(snapshot, node.metadata.name)?.metadata.name;
-    const leaving = rehearsedPlan(snapshot, node).pods.filter(
-      ({ verdict, pod }) => verdict === 'goes' && !isFinished(pod),
-    );
-    return leaving.map((planned) => ({ ...planned, node, scope: pool ? `pool ${pool}` : 'the nodes' }));
-  }),
+  rehearsedNodes(snapshot).flatMap((node) => rehearsedPodsOn(snapshot, node)),
 );

@@ -3,7 +3,7 @@ import { isCordoned, notReady } from './nodes';
 import type { Node, Pod } from './objects';
 import { claimsOf, isFinished, volumeOfClaim } from './pods';
 import { matches, meets, type Requirement } from './selectors';
-import { perSnapshot, type Snapshot } from './snapshot';
+import { perObject, perSnapshot, type Snapshot } from './snapshot';
 
 type Terms = { nodeSelectorTerms?: { matchExpressions?: Requirement[]; matchFields?: Requirement[] }[] } | undefined;
 
@@ -49,28 +49,43 @@ const schedulableNodes = perSnapshot((snapshot) =>
   snapshot.list('Node').filter((node) => !isCordoned(node) && !notReady(node)),
 );
 
-/** What rules out every other node for this pod's replacement, if anything does. Free capacity is not considered. */
-export function whyNowhereToGo(snapshot: Snapshot, pod: Pod): string | undefined {
+const OBJECTIONS = [
+  'no other node matches its node selector',
+  'no other node matches its node affinity',
+  'it does not tolerate the taints of the other nodes',
+  'its volume is tied to this node or zone',
+  'its anti-affinity rules out the other nodes',
+];
+const ANTI_AFFINITY = OBJECTIONS.length - 1;
+
+/** Nodes by how far they get through `OBJECTIONS`, furthest first. Pods that ask for the same share one ranking. */
+function rankNodes(snapshot: Snapshot, pod: Pod): { node: Node; reached: number }[] {
+  const { nodeSelector, tolerations, affinity } = pod.spec ?? {};
+  const required = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution;
   const volumes = claimsOf(pod).map((claim) => volumeOfClaim(snapshot, pod, claim)?.spec?.nodeAffinity?.required);
-  const tests: [string, (node: Node) => boolean][] = [
-    ['there is no other schedulable node', (node) => node.metadata.name !== pod.spec?.nodeName],
-    [
-      'no other node matches its node selector',
-      (node) => matches({ matchLabels: pod.spec?.nodeSelector }, node.metadata.labels),
-    ],
-    [
-      'no other node matches its node affinity',
-      (node) => fitsTerms(pod.spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution, node),
-    ],
-    ['its volume is tied to this node or zone', (node) => volumes.every((terms) => fitsTerms(terms, node))],
-    ['it does not tolerate the taints of the other nodes', (node) => toleratesTaints(pod, node)],
-    ['its anti-affinity rules out the other nodes', antiAffinityTest(snapshot, pod)],
-  ];
-  let furthest = 0;
-  for (const node of schedulableNodes(snapshot)) {
-    const failed = tests.findIndex(([, fits]) => !fits(node));
-    if (failed < 0) return undefined;
-    furthest = Math.max(furthest, failed);
-  }
-  return tests[furthest]![0];
+  return snapshot.memo(`ranking ${JSON.stringify([nodeSelector, required, tolerations, volumes])}`, () => {
+    const tests = [
+      (node: Node) => matches({ matchLabels: nodeSelector }, node.metadata.labels),
+      (node: Node) => fitsTerms(required, node),
+      (node: Node) => toleratesTaints(pod, node),
+      (node: Node) => volumes.every((terms) => fitsTerms(terms, node)),
+      () => false,
+    ];
+    return schedulableNodes(snapshot)
+      .map((node) => ({ node, reached: tests.findIndex((fits) => !fits(node)) }))
+      .sort((a, b) => b.reached - a.reached);
+  });
 }
+
+/** What rules out every other node for this pod's replacement, if anything does. Free capacity is not considered. */
+export const whyNowhereToGo = perObject((snapshot, pod: Pod): string | undefined => {
+  const ranking = rankNodes(snapshot, pod);
+  const isOther = ({ node }: { node: Node }) => node.metadata.name !== pod.spec?.nodeName;
+  const best = ranking.find(isOther);
+  if (!best) return 'there is no other schedulable node';
+  const isWelcome = antiAffinityTest(snapshot, pod);
+  const hasPlace =
+    best.reached === ANTI_AFFINITY &&
+    ranking.some((ranked) => isOther(ranked) && ranked.reached === ANTI_AFFINITY && isWelcome(ranked.node));
+  return hasPlace ? undefined : OBJECTIONS[best.reached];
+});

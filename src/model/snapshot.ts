@@ -188,3 +188,12 @@ export const perSnapshot =
   <T>(compute: (snapshot: Snapshot) => T) =>
   (snapshot: Snapshot): T =>
     snapshot.memo(compute, () => compute(snapshot));
+
+/** The same for a view of each object. */
+export const perObject =
+  <Subject extends KubeObject, T>(compute: (snapshot: Snapshot, subject: Subject) => T) =>
+  (snapshot: Snapshot, subject: Subject): T => {
+    const known = snapshot.memo(compute, () => new Map<Subject, T>());
+    if (!known.has(subject)) known.set(subject, compute(snapshot, subject));
+    return known.get(subject) as T;
+  };

@@ -3,6 +3,7 @@ import { deletionTime } from '../model/deletions';
 import type { Diagnosis } from '../model/diagnosis';
 import { drainsOf } from '../model/drains';
 import { eventsAbout, eventText, eventTime } from '../model/events';
+import { loggedWords } from '../model/evidence';
 import type { KubeObject } from '../model/objects';
 import { keyOf, labelOf } from '../model/ref';
 import type { Snapshot } from '../model/snapshot';
@@ -87,10 +88,11 @@ export function timelineOf({ snapshot, causes }: Diagnosis): TimelineEntry[] {
         (serious.length > 0 && /^(drain-started|drain-complete|reboot)$/.test(type)),
     )
     .slice(-20)
-    .map(({ first, last, count: repeats, text }): Entry => {
+    .map((signal): Entry => {
+      const { first, last, count: repeats } = signal;
       const often =
         repeats > 1 ? ` (${count(repeats, 'time')}${last === undefined ? '' : `, until ${formatTime(last)}`})` : '';
-      return { kind: 'log', time: first, text: `${excerpt(text.replace(/^.{0,150}?\] /, ''), 220)}${often}` };
+      return { kind: 'log', time: first, text: `${excerpt(loggedWords(signal), 220)}${often}` };
     });
   const entries = [
     ...history,

@@ -24,7 +24,7 @@ export const pdbOverlap: Rule = {
       .flatMap((node) => podsToLeave(snapshot, node))
       .filter((pod) => consultsBudgets(snapshot, pod) && budgetsOf(snapshot, pod).length > 1);
     for (const pods of groupBy(doubled, (pod) => budgetsOf(snapshot, pod).map(nameOf).sort().join()).values()) {
-      const budgets = budgetsOf(snapshot, pods[0]!).sort(byName);
+      const budgets = budgetsOf(snapshot, pods[0]!).toSorted(byName);
       // The broadest is the likeliest to be the mistake.
       const broadest = budgets.reduce((a, b) =>
         (b.status?.expectedPods ?? 0) > (a.status?.expectedPods ?? 0) ? b : a,

@@ -2,11 +2,9 @@ import { groupBy } from '../../model/collections';
 import { command } from '../../model/commands';
 import { fromField } from '../../model/evidence';
 import type { Rule } from '../../model/finding';
-import { workloadOf } from '../../model/pods';
 import { labelOf, nameOf, refTo } from '../../model/ref';
 import { rehearsedPods } from '../../model/rehearsal';
 import { look } from '../../model/remedy';
-import { whyNowhereToGo } from '../../model/scheduling';
 import { count, listOf } from '../../model/words';
 
 export const podHasNowhereToGo: Rule = {
@@ -19,12 +17,9 @@ export const podHasNowhereToGo: Rule = {
     fix: 'Add a node that fits, or accept that the pod is down until its own node is back.',
   },
   *check(snapshot) {
-    const stranded = rehearsedPods(snapshot).flatMap((planned) => {
-      const why = workloadOf(planned.pod) && whyNowhereToGo(snapshot, planned.pod);
-      return why ? { ...planned, why } : [];
-    });
-    for (const alike of groupBy(stranded, ({ scope, why }) => `${scope} ${why}`).values()) {
-      const { pod, scope, why } = alike[0]!;
+    const stranded = rehearsedPods(snapshot).filter(({ nowhereToGo }) => nowhereToGo);
+    for (const alike of groupBy(stranded, ({ scope, nowhereToGo }) => `${scope} ${nowhereToGo}`).values()) {
+      const { pod, scope, nowhereToGo: why = '' } = alike[0]!;
       yield {
         object: refTo(pod),
         alike: alike.map((each) => refTo(each.pod)),
