@@ -1,7 +1,7 @@
 import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import type { Bytes } from './entries';
 
-const BATCH_LENGTH = 128 * 1024;
+const BATCH_LENGTH = 64 * 1024;
 
 export const isBinary = (head: Buffer): boolean => !getBOMEncoding(head) && head.subarray(0, 512).includes(0);
 

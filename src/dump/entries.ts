@@ -12,7 +12,7 @@ import { Refusal } from '../yaml/limits';
 /** Separates an archive's path from the path of an entry in it. */
 export const INSIDE_ARCHIVE = '!/';
 export const STANDARD_INPUT = '-';
-const CHUNK_SIZE = 256 * 1024;
+const CHUNK_SIZE = 96 * 1024;
 const MAX_LAYERS = 4;
 /** Logs of identical lines compress about 300 to 1, and deflate's ceiling is about 1,030. */
 const MAX_EXPANSION = 500;

@@ -43,13 +43,15 @@ const [SPACE, DASH, HASH, RETURN] = [32, 45, 35, 13];
 /** The same YAML without the keys that no shape keeps, or undefined if it is not plain block style. */
 export function prune(text: string): string | undefined {
   const kept: string[] = [];
-  const open: { column: number; tree: KeyTree; isMarked?: boolean }[] = [
+  const open: { column: number; tree: KeyTree; childColumn?: number; isMarked?: boolean }[] = [
     { column: -1, tree: text.includes('f:finalizers') ? WANTED_WITH_MANAGERS : WANTED },
   ];
   let keepFrom = 0;
   let isSkipping = false;
   /** Lines deeper than this belong to a value that is being copied or skipped whole. */
   let valueColumn = Infinity;
+  /** A skipped value that ends on its own line. Anything under it is damage that could hide a field. */
+  let isOneLine = false;
 
   for (let start = 0, end; start < text.length; start = end + 1) {
     end = text.indexOf('\n', start);
@@ -57,14 +59,17 @@ export function prune(text: string): string | undefined {
     let first = start;
     while (text.charCodeAt(first) === SPACE) first++;
     if (first - start > 4 * MAX_DEPTH) return undefined;
-    if (first - start > valueColumn) continue;
+    if (first - start > valueColumn) {
+      if (isOneLine && first < end - 1) return undefined;
+      continue;
+    }
     const character = text.charCodeAt(first);
     if (first === end || character === HASH || character === RETURN) continue;
     const isEntry = character === DASH && text.charCodeAt(first + 1) === SPACE;
     if (isEntry && first - start === valueColumn) continue;
 
     if (isSkipping) keepFrom = start;
-    isSkipping = false;
+    isSkipping = isOneLine = false;
     valueColumn = Infinity;
     if (isEntry) for (first++; text.charCodeAt(first) === SPACE;) first++;
     const column = first - start;
@@ -74,6 +79,8 @@ export function prune(text: string): string | undefined {
     if (!key || (/^[[{]/.test(value) && !/^(\[\]|\{\})/.test(value))) return undefined;
 
     const parent = open.at(-1)!;
+    // A key out of line with its siblings is for the parser to reject, not for this to drop.
+    if ((parent.childColumn ??= column) !== column) return undefined;
     const wanted = parent.tree.get(key);
     if (wanted instanceof Map && (!value || value.startsWith('#'))) {
       open.push({ column, tree: wanted });
@@ -81,6 +88,8 @@ export function prune(text: string): string | undefined {
     }
     valueColumn = column;
     if (wanted) continue;
+    isOneLine = value !== '' && !/^[|>#!]/.test(value);
+    if (/^["']/.test(value) && !text.slice(KEY.lastIndex - value.length + 1, end).includes(value[0]!)) return undefined;
     // A placeholder keeps a mapping from turning into null when all its keys go.
     const needsPlaceholder = isEntry || !parent.isMarked;
     kept.push(text.slice(keepFrom, needsPlaceholder ? first : start), needsPlaceholder ? '_: 0\n' : '');

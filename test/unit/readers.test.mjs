@@ -102,6 +102,16 @@ test.each(
 });
 
 describe('damage costs only itself, and shows as a gap', () => {
+  test.each([
+    ['a key out of line', 'metadata:\n  name: odd\n deletionTimestamp: x\n'],
+    ['a key under a skipped value', 'metadata:\n  name: odd\n  selfLink: x\n    deletionTimestamp: x\n'],
+    ['a quote left open in a skipped value', 'metadata:\n  name: odd\n  selfLink: "x\n  uid: y\n'],
+  ])('%s is not skipped over', async (_damage, text) => {
+    const diagnosis = await read(fileWith('all.yaml', `apiVersion: v1\nkind: Pod\n${text}---\n${toYaml(stuck)}`));
+    expect(namesIn(diagnosis)).toEqual(['db']);
+    expect(gapsOf(diagnosis)).toEqual([expect.stringMatching(/all\.yaml, line 1: an object could not be read/)]);
+  });
+
   const three = listOf([worker, node('broken'), stuck]);
 
   test.each([
