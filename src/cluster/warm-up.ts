@@ -28,9 +28,12 @@ export class WarmUp {
     if (Date.now() >= this.suspectUntil) return false;
     if (!this.verdict || Date.now() >= this.verdictExpires) {
       this.verdictExpires = Date.now() + seconds(1);
-      const asked = this.judge(check).finally(() => {
-        if (this.verdict === asked) this.verdictExpires = Date.now() + VERDICT_LASTS;
-      });
+      const asked = this.judge(check);
+      // A failed check is not remembered, or it would use up the retries of every read.
+      const keepFor = (time: number) => () => {
+        if (this.verdict === asked) this.verdictExpires = Date.now() + time;
+      };
+      asked.then(keepFor(VERDICT_LASTS), keepFor(0));
       this.verdict = asked;
     }
     return this.verdict;
