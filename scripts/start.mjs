@@ -9,7 +9,7 @@ import { codeServer, onPath } from './tools.mjs';
 
 const IDLE_SECONDS = 1800;
 
-/** A copy of the built extension, beside a tiny one that runs Open Sample Incident. */
+/** A copy of the built extension, beside a tiny one that opens the sample and its report. */
 function stageExtensions(home) {
   const [doctor, opener] = ['upgrade-doctor', 'open-sample'].map((name) => join(home, 'extensions', name));
   for (const part of ['package.json', 'dist', 'media', 'docs'])
@@ -29,7 +29,7 @@ function stageExtensions(home) {
   );
   writeFileSync(
     join(opener, 'main.js'),
-    "exports.activate = () => void require('vscode').commands.executeCommand('upgradeDoctor.openSample');",
+    "exports.activate = async () => { for (const id of ['openSample', 'showReport']) await require('vscode').commands.executeCommand(`upgradeDoctor.${id}`); };",
   );
   return [doctor, opener];
 }
