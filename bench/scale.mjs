@@ -1,3 +1,4 @@
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runTests } from '@vscode/test-electron';
 import { ROOT } from '../scripts/setup.mjs';
@@ -7,7 +8,7 @@ import { budget, namespace } from '../test/support/objects.mjs';
 import { describe, doctor, measure, medianOf, report } from './measure.mjs';
 import { each, namespaceOf, PODS_PER_NODE, realisticNode, realisticPod } from './workload.mjs';
 
-async function grow({ api }, from, to) {
+export async function grow({ api }, from, to) {
   // The server taints a new node as not ready, and no node controller runs here to lift that.
   await each(from, to, async (index) => api.patch(await api.create(realisticNode(index)), { spec: { taints: null } }));
   await each(from * PODS_PER_NODE, to * PODS_PER_NODE, (index) => api.create(realisticPod(index)));
@@ -21,6 +22,26 @@ async function grow({ api }, from, to) {
   await each(from, to, (index) =>
     api.create({ ...budget(`${namespaceOf(index)}/app-${index}`, `app-${index}`, { maxUnavailable: 1 }), status }),
   );
+}
+
+/** Runs a copy that no open file activates, so that its activation can be timed. */
+export async function benchEditor(plane, folder, churnMinutes) {
+  const copy = join(folder, 'extension');
+  for (const part of ['dist', 'media']) cpSync(join(ROOT, part), join(copy, part), { recursive: true });
+  const manifest = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  writeFileSync(join(copy, 'package.json'), JSON.stringify({ ...manifest, activationEvents: [] }));
+  await runTests({
+    vscodeExecutablePath: join(ROOT, 'test/host/code-launcher.mjs'),
+    extensionDevelopmentPath: copy,
+    extensionTestsPath: join(ROOT, 'bench/editor.cjs'),
+    extensionTestsEnv: {
+      KUBECONFIG: plane.kubeconfig,
+      TEST_SERVER: plane.server,
+      TEST_CA: plane.authority.ca,
+      TEST_CHURN_MINUTES: churnMinutes,
+      TEST_TIMEOUT: String((Number(churnMinutes) + 5) * 60_000),
+    },
+  });
 }
 
 /** Incident 1, hidden in a cluster of 50 and then of 500 nodes. */
@@ -66,18 +87,7 @@ export async function benchScale(folder, { churnMinutes }) {
     const [preflight, capture] = [await live('preflight'), await live('capture', join(folder, 'capture.tar.gz'))];
     report('preflight, 500 nodes', describe(preflight), '10 s', preflight.wall <= 10);
     report('capture, 500 nodes', describe(capture), '15 s', capture.wall <= 15);
-    await runTests({
-      vscodeExecutablePath: join(ROOT, 'test/host/code-launcher.mjs'),
-      extensionDevelopmentPath: ROOT,
-      extensionTestsPath: join(ROOT, 'bench/editor.cjs'),
-      extensionTestsEnv: {
-        KUBECONFIG: plane.kubeconfig,
-        TEST_SERVER: plane.server,
-        TEST_CA: plane.authority.ca,
-        TEST_CHURN_MINUTES: churnMinutes,
-        TEST_TIMEOUT: String((Number(churnMinutes) + 5) * 60_000),
-      },
-    });
+    await benchEditor(plane, folder, churnMinutes);
   } finally {
     await plane.stop();
   }

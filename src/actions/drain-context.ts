@@ -1,6 +1,6 @@
 import type { ClusterPort } from '../model/cluster-port';
-import type { DrainEventBody, Outcome } from '../model/drain-events';
-import type { DrainOptions } from '../model/drain-plan';
+import type { DrainEventBody, Outcome } from '../model/drain/drain-events';
+import type { DrainOptions } from '../model/drain/drain-plan';
 import type { Writer } from './write-path';
 
 /** What the parts of one node's drain share. */

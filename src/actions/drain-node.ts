@@ -1,7 +1,7 @@
 import { hasStatus, type ClusterPort } from '../model/cluster-port';
-import type { DrainEnd, DrainEvent, DrainEventBody } from '../model/drain-events';
-import type { DrainOptions } from '../model/drain-plan';
-import { isCordoned } from '../model/nodes';
+import type { DrainEnd, DrainEvent, DrainEventBody } from '../model/drain/drain-events';
+import type { DrainOptions } from '../model/drain/drain-plan';
+import { isCordoned } from '../model/kubernetes/nodes';
 import type { Node } from '../model/objects';
 import { ref, refTo } from '../model/ref';
 import { formatDuration, seconds } from '../model/time';

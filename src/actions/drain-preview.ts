@@ -1,6 +1,6 @@
 import type { ClusterPort } from '../model/cluster-port';
 import type { Gap } from '../model/finding';
-import { outageWarnings, planDrain, type DrainOptions, type DrainPlan } from '../model/drain-plan';
+import { outageWarnings, planDrain, type DrainOptions, type DrainPlan } from '../model/drain/drain-plan';
 import { settle } from '../model/settle';
 import type { Snapshot } from '../model/snapshot';
 import { unique } from '../model/collections';

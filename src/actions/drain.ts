@@ -1,6 +1,6 @@
 import type { ClusterPort, Write } from '../model/cluster-port';
-import type { DrainEnd, DrainEvent } from '../model/drain-events';
-import { OPERATOR_DRAIN, type DrainOptions } from '../model/drain-plan';
+import type { DrainEnd, DrainEvent } from '../model/drain/drain-events';
+import { OPERATOR_DRAIN, type DrainOptions } from '../model/drain/drain-plan';
 import type { Node } from '../model/objects';
 import { named } from '../model/words';
 import { NodeDrain } from './drain-node';

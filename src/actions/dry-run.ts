@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { isDeleting } from '../model/deletions';
+import { isDeleting } from '../model/kubernetes/deletions';
 import { keyOf, refTo } from '../model/ref';
 import { count } from '../model/words';
 import { DrainStop, type DrainContext } from './drain-context';

@@ -1,8 +1,8 @@
 import { hasStatus, isPassing, type Write } from '../model/cluster-port';
-import { deletionTime, isDeleting } from '../model/deletions';
-import { SKIPPED_FOR_AGE } from '../model/drain-plan';
+import { deletionTime, isDeleting } from '../model/kubernetes/deletions';
+import { SKIPPED_FOR_AGE } from '../model/drain/drain-plan';
 import { controllerOf, type Pod } from '../model/objects';
-import { describeObstacle } from '../model/obstacles';
+import { describeObstacle } from '../model/drain/obstacles';
 import { labelOf, nameOf, refTo } from '../model/ref';
 import { seconds } from '../model/time';
 import { messageOf } from '../model/words';

@@ -1,6 +1,6 @@
 import { ApiError } from '../model/cluster-port';
 import { webhooksNamedIn } from '../model/messages';
-import type { Obstacle } from '../model/obstacles';
+import type { Obstacle } from '../model/drain/obstacles';
 import { ref, type Ref } from '../model/ref';
 import { seconds } from '../model/time';
 import { excerpt, messageOf } from '../model/words';

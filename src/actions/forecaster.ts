@@ -1,8 +1,8 @@
-import { allowedBy, budgetsOf, spendsBudget } from '../model/budgets';
+import { allowedBy, budgetsOf, spendsBudget } from '../model/kubernetes/budgets';
 import type { Observer } from '../model/cluster-port';
 import type { Budget } from '../model/objects';
-import { forecastObstacles } from '../model/obstacles';
-import { isReady } from '../model/pods';
+import { forecastObstacles } from '../model/drain/obstacles';
+import { isReady } from '../model/kubernetes/pods';
 import { Snapshot } from '../model/snapshot';
 import type { DrainContext } from './drain-context';
 import type { Entry } from './pod-ledger';

@@ -1,8 +1,8 @@
 import { hasStatus } from '../model/cluster-port';
 import { groupBy, unique } from '../model/collections';
-import { CONSENT_FLAGS, fateOf, type Fate } from '../model/drain-plan';
+import { CONSENT_FLAGS, fateOf, type Fate } from '../model/drain/drain-plan';
 import { controllerOf, type Pod } from '../model/objects';
-import { isDaemonSetPod } from '../model/pods';
+import { isDaemonSetPod } from '../model/kubernetes/pods';
 import { nameOf } from '../model/ref';
 import { listOf, named } from '../model/words';
 import { DrainStop, type DrainContext } from './drain-context';

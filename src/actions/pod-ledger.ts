@@ -1,7 +1,7 @@
-import { deletionTime, isDeleting } from '../model/deletions';
-import type { PodProgress } from '../model/drain-events';
+import { deletionTime, isDeleting } from '../model/kubernetes/deletions';
+import type { PodProgress } from '../model/drain/drain-events';
 import type { Pod } from '../model/objects';
-import type { Obstacle } from '../model/obstacles';
+import type { Obstacle } from '../model/drain/obstacles';
 import { refTo } from '../model/ref';
 import type { Refused } from './eviction-answers';
 

@@ -1,7 +1,7 @@
 import { hasStatus } from '../model/cluster-port';
 import { compact } from '../model/collections';
-import { isDeleting } from '../model/deletions';
-import { isCordoned, isMidUpdate, daemonSays } from '../model/nodes';
+import { isDeleting } from '../model/kubernetes/deletions';
+import { isCordoned, isMidUpdate, daemonSays } from '../model/kubernetes/nodes';
 import { isKind, type KubeObject } from '../model/objects';
 import { labelOf, sameObject, type Ref } from '../model/ref';
 import type { Action, Remedy } from '../model/remedy';

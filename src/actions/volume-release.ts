@@ -1,9 +1,9 @@
 import { isPassing } from '../model/cluster-port';
 import { compact, unique } from '../model/collections';
-import type { RebootVerdict } from '../model/drain-events';
-import { notReady } from '../model/nodes';
+import type { RebootVerdict } from '../model/drain/drain-events';
+import { notReady } from '../model/kubernetes/nodes';
 import type { Node, ObjectOf, Pod } from '../model/objects';
-import { claimsOf, isFinished, mustLeave } from '../model/pods';
+import { claimsOf, isFinished, mustLeave } from '../model/kubernetes/pods';
 import { labelOf, ref } from '../model/ref';
 import { seconds } from '../model/time';
 import { messageOf } from '../model/words';

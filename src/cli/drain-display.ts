@@ -1,6 +1,6 @@
 import { logUpdateStderr } from 'log-update';
 import { compact } from '../model/collections';
-import type { DrainEvent, PodProgress } from '../model/drain-events';
+import type { DrainEvent, PodProgress } from '../model/drain/drain-events';
 import { nameOf } from '../model/ref';
 import { printable } from '../model/words';
 import { DrainBoard, endingLines, podDetail, podStatus } from '../present/drain-board';

@@ -4,7 +4,7 @@ import { Connection } from '../cluster/connection';
 import type { KubeconfigChoice } from '../cluster/kubeconfig';
 import { compact, unique } from '../model/collections';
 import { adminCommand, nodeWord } from '../model/commands';
-import { outageWarnings, type DrainOptions } from '../model/drain-plan';
+import { outageWarnings, type DrainOptions } from '../model/drain/drain-plan';
 import type { Node } from '../model/objects';
 import { ref } from '../model/ref';
 import { Snapshot } from '../model/snapshot';

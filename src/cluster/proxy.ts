@@ -18,6 +18,9 @@ function isExempt(host: string, port: string, entry: string): boolean {
   return entry === '*' || host === name || host.endsWith(name.startsWith('.') ? name : `.${name}`);
 }
 
+/** Where the kubeconfig or the environment says how to get there, the editor's own proxy logic must not decide. */
+export const hasOwnRoute = ({ cluster }: Target): boolean => Boolean(cluster['proxy-url'] || variable('HTTPS_PROXY'));
+
 /** As Go decides: `proxy-url`, else HTTPS_PROXY unless the host is loopback or in NO_PROXY (names, ports and CIDR). */
 export function proxyFor({ server, cluster }: Target): string | undefined {
   if (cluster['proxy-url']) return cluster['proxy-url'];

@@ -12,7 +12,7 @@ import { seconds } from '../model/time';
 import { refusal, unreachable } from './api-errors';
 import { Credentials, type Identity } from './credentials';
 import type { KubeconfigChoice, Target } from './kubeconfig';
-import { proxyAgent, proxyFor } from './proxy';
+import { hasOwnRoute, proxyAgent, proxyFor } from './proxy';
 import { WarmUp, type Readiness } from './warm-up';
 
 export interface Request {
@@ -185,14 +185,15 @@ export class Transport {
           : {}),
       },
     };
-    // The kubeconfig's own proxy must win over the editor's, so that request goes around VS Code's patch.
-    const outgoing = this.proxy
-      ? new ClientRequest({
-          ...options,
-          secureEndpoint: url.protocol === 'https:',
-          _defaultAgent: url.protocol === 'https:' ? https.globalAgent : http.globalAgent,
-        } as RequestOptions)
-      : (url.protocol === 'https:' ? https : http).request(options);
+    // VS Code patches https.request but not the constructor, so this keeps our agent, and NO_PROXY as Go reads it.
+    const outgoing =
+      this.proxy || hasOwnRoute(this.target)
+        ? new ClientRequest({
+            ...options,
+            secureEndpoint: url.protocol === 'https:',
+            _defaultAgent: url.protocol === 'https:' ? https.globalAgent : http.globalAgent,
+          } as RequestOptions)
+        : (url.protocol === 'https:' ? https : http).request(options);
     return new Promise((resolve, reject) => {
       const patience = request.patience ?? PATIENCE;
       let incoming: IncomingMessage | undefined;

@@ -2,7 +2,7 @@ import { assumeYears } from '../logs/line-time';
 import type { Coverage } from '../model/coverage';
 import type { Gap } from '../model/finding';
 import { isKind, type KubeObject } from '../model/objects';
-import { isReady } from '../model/pods';
+import { isReady } from '../model/kubernetes/pods';
 import { keyOf } from '../model/ref';
 import type { Signal } from '../model/signals';
 import type { SnapshotData } from '../model/snapshot';

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { eventTime } from '../model/events';
+import { eventTime } from '../model/kubernetes/events';
 import { isKind, type KubeObject } from '../model/objects';
 import { latest, parseTime } from '../model/time';
 import { MANIFEST_NAME } from './layouts';

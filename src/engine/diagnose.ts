@@ -1,9 +1,9 @@
 import { uniqueBy } from '../model/collections';
 import type { Diagnosis, NodeVerdict, RuleFinding } from '../model/diagnosis';
-import { rehearsedNodes } from '../model/drains';
+import { rehearsedNodes } from '../model/drain/drains';
 import type { Gap, Rule } from '../model/finding';
 import type { Snapshot } from '../model/snapshot';
-import { nodeStates, operatorStates, poolStates, upgradeOf } from '../model/upgrade';
+import { nodeStates, operatorStates, poolStates, upgradeOf } from '../model/openshift/upgrade';
 import { messageOf } from '../model/words';
 import { findRoots } from './causes';
 import { coverageGaps } from './gaps';

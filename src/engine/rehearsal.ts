@@ -1,8 +1,8 @@
 import { unique } from '../model/collections';
 import type { NodeVerdict } from '../model/diagnosis';
 import type { Node } from '../model/objects';
-import { poolOf } from '../model/pools';
-import { rehearsedPlan, rehearsedPodsOn } from '../model/rehearsal';
+import { poolOf } from '../model/openshift/pools';
+import { rehearsedPlan, rehearsedPodsOn } from '../model/drain/rehearsal';
 import type { Snapshot } from '../model/snapshot';
 
 /** What the operator's drain of this node would do. */

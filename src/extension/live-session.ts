@@ -4,7 +4,7 @@ import type { Connection } from '../cluster/connection';
 import type { Store } from '../cluster/store';
 import { diagnoseCluster, diagnoseGently } from '../engine/cooperative';
 import { hasStatus, isPassing } from '../model/cluster-port';
-import { deletingObjects } from '../model/deletions';
+import { deletingObjects } from '../model/kubernetes/deletions';
 import type { Diagnosis } from '../model/diagnosis';
 import { labelOf, nameOf } from '../model/ref';
 import { Snapshot, type SnapshotOptions } from '../model/snapshot';

@@ -3,7 +3,7 @@ import { compact, groupBy } from '../model/collections';
 import type { Diagnosis } from '../model/diagnosis';
 import { nameOf, ref } from '../model/ref';
 import { formatTime } from '../model/time';
-import type { NodeState } from '../model/upgrade';
+import type { NodeState } from '../model/openshift/upgrade';
 import { count, printable } from '../model/words';
 import type { Place } from '../present/rows';
 import { TIMELINE_CAVEAT, timelineOf } from '../present/timeline';

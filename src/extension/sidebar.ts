@@ -2,7 +2,7 @@ import { commands, StatusBarAlignment, window, workspace, type Disposable, type 
 import { compact } from '../model/collections';
 import type { Diagnosis } from '../model/diagnosis';
 import { formatTime } from '../model/time';
-import { count, printable } from '../model/words';
+import { count, excerpt, printable } from '../model/words';
 import { causeTree } from '../present/cause-rows';
 import { clusterTree } from '../present/cluster-rows';
 import type { Row } from '../present/rows';
@@ -115,7 +115,7 @@ export class Sidebar implements Disposable {
     const caveat = caveatOf(diagnosis);
     const [first] = withSeverity(diagnosis, 'blocker');
     // A row cannot wrap, and the first cause has to be readable without a hover.
-    const message = inert(compact([caveat, first?.summary]).join(' ')) || undefined;
+    const message = inert(compact([caveat, first && excerpt(first.summary, 320)]).join(' ')) || undefined;
     if (message !== this.causesView.message) this.causesView.message = message;
     const clusterMessage = caveat?.startsWith('Stale') ? 'Stale: this is the last state that was seen.' : undefined;
     if (clusterMessage !== this.clusterView.message) this.clusterView.message = clusterMessage;

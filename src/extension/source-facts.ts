@@ -1,5 +1,5 @@
 import { Uri } from 'vscode';
-import { isDeleting } from '../model/deletions';
+import { isDeleting } from '../model/kubernetes/deletions';
 import type { Diagnosis } from '../model/diagnosis';
 import { controllerState } from '../model/finalizers/controller';
 import { isKind, type KubeObject } from '../model/objects';

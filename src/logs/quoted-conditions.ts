@@ -1,6 +1,6 @@
 import { NAME, nodesBlamedIn, unquote } from '../model/messages';
-import { UNNAMED_NODE } from '../model/node-reports';
-import { MCO_PREFIX } from '../model/nodes';
+import { UNNAMED_NODE } from '../model/openshift/node-reports';
+import { MCO_PREFIX } from '../model/kubernetes/nodes';
 import type { Passage } from './passages';
 import { setCondition, type Sketchbook } from './sketchbook';
 

@@ -2,7 +2,7 @@ import type { Evidence, Finding, Gap, Severity } from './finding';
 import type { Ref } from './ref';
 import type { Remedy } from './remedy';
 import type { Snapshot } from './snapshot';
-import type { NodeState, OperatorState, PoolState, Upgrade } from './upgrade';
+import type { NodeState, OperatorState, PoolState, Upgrade } from './openshift/upgrade';
 
 export interface ChainStep {
   object: Ref;

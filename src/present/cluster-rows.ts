@@ -1,13 +1,13 @@
 import { compact, groupBy } from '../model/collections';
 import { CONTENTS, type CoverageState, type Query } from '../model/coverage';
-import { deletionTime, isDeleting, isStuck, terminatingNamespaces } from '../model/deletions';
+import { deletionTime, isDeleting, isStuck, terminatingNamespaces } from '../model/kubernetes/deletions';
 import type { Diagnosis } from '../model/diagnosis';
-import type { PodProgress } from '../model/drain-events';
-import { daemonField } from '../model/nodes';
+import type { PodProgress } from '../model/drain/drain-events';
+import { daemonField } from '../model/kubernetes/nodes';
 import type { KubeObject } from '../model/objects';
 import { keyOf, labelOf, nameOf, ref, refTo } from '../model/ref';
 import type { Snapshot } from '../model/snapshot';
-import type { NodeState } from '../model/upgrade';
+import type { NodeState } from '../model/openshift/upgrade';
 import { capitalize, count, excerpt, listOf } from '../model/words';
 import { endingLines, podDetail, podStatus, type DrainBoard } from './drain-board';
 import { capped, iconOfKind, type Row } from './rows';

@@ -1,6 +1,6 @@
 import { compact, groupBy } from '../model/collections';
-import type { DrainEnd, DrainEvent, PodProgress, RebootVerdict } from '../model/drain-events';
-import { describeObstacle } from '../model/obstacles';
+import type { DrainEnd, DrainEvent, PodProgress, RebootVerdict } from '../model/drain/drain-events';
+import { describeObstacle } from '../model/drain/obstacles';
 import { nameOf } from '../model/ref';
 import { formatDuration } from '../model/time';
 import { listOf } from '../model/words';

@@ -1,6 +1,6 @@
 import { compact, groupBy } from '../model/collections';
-import type { DrainPlan, PlannedPod } from '../model/drain-plan';
-import { describeObstacle } from '../model/obstacles';
+import type { DrainPlan, PlannedPod } from '../model/drain/drain-plan';
+import { describeObstacle } from '../model/drain/obstacles';
 import { nameOf } from '../model/ref';
 import { count, listOf, printable } from '../model/words';
 import { wrap } from './terminal';

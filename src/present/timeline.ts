@@ -1,14 +1,14 @@
 import { compact, uniqueBy } from '../model/collections';
-import { deletionTime } from '../model/deletions';
+import { deletionTime } from '../model/kubernetes/deletions';
 import type { Diagnosis } from '../model/diagnosis';
-import { drainsOf } from '../model/drains';
-import { eventsAbout, eventText, eventTime } from '../model/events';
-import { loggedWords } from '../model/evidence';
+import { drainsOf } from '../model/drain/drains';
+import { eventsAbout, eventText, eventTime } from '../model/kubernetes/events';
+import { loggedWords } from '../model/explain/evidence';
 import type { KubeObject } from '../model/objects';
 import { keyOf, labelOf } from '../model/ref';
 import type { Snapshot } from '../model/snapshot';
 import { formatTime, parseTime, seconds } from '../model/time';
-import { clusterVersionOf } from '../model/version';
+import { clusterVersionOf } from '../model/openshift/version';
 import { capitalize, count, excerpt } from '../model/words';
 
 export interface TimelineEntry {

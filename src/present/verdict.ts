@@ -4,7 +4,7 @@ import type { Cause, Diagnosis } from '../model/diagnosis';
 import type { Severity } from '../model/finding';
 import { labelOf } from '../model/ref';
 import type { Risk } from '../model/remedy';
-import type { NodeState, PoolState, Upgrade } from '../model/upgrade';
+import type { NodeState, PoolState, Upgrade } from '../model/openshift/upgrade';
 import { capitalize, count, listOf } from '../model/words';
 
 export const RISK_WORDS: Record<Risk, string> = { safe: 'safe', disruptive: 'disruptive', dataLoss: 'can lose data' };

@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { momentOf, timeOfEnclosingDump } from '../dump/dump-time';
-import { isDeleting } from '../model/deletions';
+import { isDeleting } from '../model/kubernetes/deletions';
 import { keyOf, refTo } from '../model/ref';
 import { MAX_DOCUMENT_SIZE, type LintSettings, type LookUpParams, type LookUpResult } from '../protocol/language';
 import { inMegabytes } from '../yaml/limits';

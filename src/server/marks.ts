@@ -1,7 +1,7 @@
 import { diagnose } from '../engine/diagnose';
 import { append, compact, groupBy, uniqueBy } from '../model/collections';
 import { getCommand } from '../model/commands';
-import { deletionTime, isDeleting, isExcused, podsHolding } from '../model/deletions';
+import { deletionTime, isDeleting, isExcused, podsHolding } from '../model/kubernetes/deletions';
 import type { Cause, Diagnosis, RuleFinding } from '../model/diagnosis';
 import { finalizerField } from '../model/field-path';
 import { knowledgeOf, removalWords } from '../model/finalizers/knowledge';

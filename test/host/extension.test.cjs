@@ -150,6 +150,19 @@ describe('in the extension host', () => {
     await until(() => app.sidebar.cluster.row('nodes/node/worker-0'), 'the nodes to be back');
   });
 
+  it("goes through the kubeconfig's proxy-url, which VS Code would replace", async () => {
+    const { withTunnel } = await import('../support/tunnel.mjs');
+    const { hostname: address, port } = new URL(TEST_SERVER);
+    const direct = readFileSync(KUBECONFIG, 'utf8');
+    await withTunnel({ address, port }, async (proxy, tunnels) => {
+      writeFileSync(KUBECONFIG, direct.replace('"server"', `"proxy-url":"${proxy}","server"`));
+      await run('connect', 'test');
+      await until(() => app.sources.session.diagnosis?.nodes.length, 'the nodes');
+      assert.ok(tunnels.length > 0);
+      await run('disconnect');
+    });
+  });
+
   it('opens a capture with no write path, and its evidence inside the archive', async () => {
     await run('openDump', vscode.Uri.file(join(TEST_FOLDER, 'capture.tar.gz')));
     await until(

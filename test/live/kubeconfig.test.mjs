@@ -2,8 +2,7 @@
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { connect } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { delimiter, join, relative } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from 'vitest';
 import { Connection } from '../../src/cluster/connection.ts';
@@ -12,6 +11,7 @@ import { cli } from '../support/cli.mjs';
 import { startControlPlane } from '../support/control-plane.mjs';
 import { startFaultProxy } from '../support/fault-proxy.mjs';
 import { grant } from '../support/staging.mjs';
+import { withTunnel } from '../support/tunnel.mjs';
 
 let plane, folder;
 beforeAll(async () => (plane = await startControlPlane({ address: '127.0.0.2', controllers: false })));
@@ -183,22 +183,8 @@ test('a new login is picked up, but never a new server', async () => {
   other.stop();
 });
 
-/** Leads every tunnel to the control plane, whatever name was asked for. */
-async function withTunnel(work) {
-  const tunnels = [];
-  const server = createServer().on('connect', ({ url, headers }, client) => {
-    client.on('error', () => {});
-    if (headers['proxy-authorization'] !== `Basic ${btoa('me:open')}`) return client.end('HTTP/1.1 403 No\r\n\r\n');
-    tunnels.push(url);
-    const upstream = connect(plane.port, plane.address, () => client.write('HTTP/1.1 200 OK\r\n\r\n'));
-    client.pipe(upstream.on('error', () => client.destroy())).pipe(client);
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  await work(`http://me:open@127.0.0.1:${server.address().port}`, tunnels).finally(() => server.close());
-}
-
 test('proxy-url is used even for loopback, with a client certificate, and its refusal is named', () =>
-  withTunnel(async (proxy, tunnels) => {
+  withTunnel(plane, async (proxy, tunnels) => {
     const { cert, key } = plane.authority.issue('tunnelled', '/CN=tunnelled');
     const user = { 'client-certificate': cert, 'client-key': key };
     const kubeconfig = config('proxied', user, { cluster: { 'proxy-url': proxy } });
@@ -211,7 +197,7 @@ test('proxy-url is used even for loopback, with a client certificate, and its re
   }));
 
 test('HTTPS_PROXY is used for a name, and not for loopback', () =>
-  withTunnel(async (proxy, tunnels) => {
+  withTunnel(plane, async (proxy, tunnels) => {
     await expectBoth('reader', config('direct', as('reader')), { env: { HTTPS_PROXY: proxy } });
     expect(tunnels).toEqual([]);
     const named = config('named', as('reader'), { cluster: { server: `https://api.test:${plane.port}` } });
@@ -230,4 +216,35 @@ test.each([
 ])('%s with NO_PROXY=%s goes direct: %s', (host, exemptions, isDirect) => {
   vi.stubEnv('HTTPS_PROXY', '127.0.0.1:1').stubEnv('NO_PROXY', exemptions);
   expect(proxyFor({ server: `https://${host}:6443`, cluster: {} })).toBe(isDirect ? undefined : 'http://127.0.0.1:1');
+});
+
+test('a SOCKS proxy-url is used', async () => {
+  let tunnels = 0;
+  const socks = createServer(async (client) => {
+    client.on('error', () => {});
+    await once(client, 'data');
+    client.write(Buffer.from([5, 0]));
+    await once(client, 'data');
+    tunnels++;
+    client.write(Buffer.from([5, 0, 0, 1, 127, 0, 0, 1, 0, 0]));
+    client.pipe(connect(plane.port, plane.address).on('error', () => {})).pipe(client);
+  }).listen(0, '127.0.0.1');
+  await once(socks, 'listening');
+  const cluster = { 'proxy-url': `socks5://127.0.0.1:${socks.address().port}` };
+  await expectBoth('reader', config('socks', as('reader'), { cluster }));
+  socks.close();
+  expect(tunnels).toBeGreaterThan(1);
+});
+
+test('an OIDC id-token that has not expired is sent as it is', async () => {
+  const part = (value) => Buffer.from(JSON.stringify(value)).toString('base64url');
+  const token = `${part({ alg: 'none' })}.${part({ exp: Math.floor(Date.now() / 1000) + 3600 })}.unsigned`;
+  const settings = { 'id-token': token, 'client-id': 'test', 'idp-issuer-url': 'https://127.0.0.1:1' };
+  const proxy = await startFaultProxy(plane, { 'auth-provider': { name: 'oidc', config: settings } });
+  await expectBoth('failed', proxy.kubeconfig);
+  proxy.stop();
+  const sentBy = (client) => proxy.requests.find(({ headers }) => headers['user-agent'].startsWith(client)).headers;
+  expect(['kubectl', 'upgrade-doctor'].map((client) => sentBy(client).authorization)).toEqual(
+    Array(2).fill(`Bearer ${token}`),
+  );
 });

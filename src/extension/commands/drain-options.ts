@@ -1,7 +1,7 @@
 import { QuickPickItemKind, window, type QuickPickItem } from 'vscode';
 import { previewOf, type DrainPreview } from '../../actions/drain-preview';
 import { compact } from '../../model/collections';
-import { OPERATOR_DRAIN, type DrainOptions } from '../../model/drain-plan';
+import { OPERATOR_DRAIN, type DrainOptions } from '../../model/drain/drain-plan';
 import { nameOf } from '../../model/ref';
 import { formatDuration, minutes } from '../../model/time';
 import { count, listOf, printable } from '../../model/words';

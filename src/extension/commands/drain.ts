@@ -1,9 +1,9 @@
 import { drainNodes, watchDrain } from '../../actions/drain';
 import { previewDrain } from '../../actions/drain-preview';
 import { schedulingRemedy } from '../../actions/remedies';
-import type { DrainEnd, DrainEvent } from '../../model/drain-events';
-import type { DrainOptions } from '../../model/drain-plan';
-import { drainsOf } from '../../model/drains';
+import type { DrainEnd, DrainEvent } from '../../model/drain/drain-events';
+import type { DrainOptions } from '../../model/drain/drain-plan';
+import { drainsOf } from '../../model/drain/drains';
 import { isRecord } from '../../model/shape';
 import { messageOf, named, printable } from '../../model/words';
 import { DrainBoard, endingLines } from '../../present/drain-board';

@@ -1,6 +1,6 @@
 import { window } from 'vscode';
 import { compact, unique } from '../../model/collections';
-import type { NodeState } from '../../model/upgrade';
+import type { NodeState } from '../../model/openshift/upgrade';
 import { printable } from '../../model/words';
 import { describeNode, troubleRank } from '../../present/verdict';
 import type { App } from '../app';

@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ProgressLocation, Uri, window } from 'vscode';
 import { applyRemedy, schedulingRemedy } from '../../actions/remedies';
-import { removeFinalizer } from '../../model/common-remedies';
+import { removeFinalizer } from '../../model/explain/common-remedies';
 import { labelOf, type Ref } from '../../model/ref';
 import type { Action, Remedy } from '../../model/remedy';
 import { seconds } from '../../model/time';

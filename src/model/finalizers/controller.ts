@@ -1,6 +1,6 @@
-import { isDeleting } from '../deletions';
+import { isDeleting } from '../kubernetes/deletions';
 import type { KubeObject, ObjectOf } from '../objects';
-import { isReady } from '../pods';
+import { isReady } from '../kubernetes/pods';
 import { labelOf } from '../ref';
 import type { Snapshot } from '../snapshot';
 import { listOf } from '../words';

@@ -1,7 +1,7 @@
-import { blockWords, budgetBlocks, budgetFinding, hasWaited, isRehearsed } from '../../model/budget-blocks';
+import { blockWords, budgetBlocks, budgetFinding, hasWaited, isRehearsed } from '../../model/explain/budget-blocks';
 import { command } from '../../model/commands';
-import { SLOW_DRAIN } from '../../model/drains';
-import { fromCondition, fromField } from '../../model/evidence';
+import { SLOW_DRAIN } from '../../model/drain/drains';
+import { fromCondition, fromField } from '../../model/explain/evidence';
 import type { Evidence, Rule } from '../../model/finding';
 import { conditionIs, controllerOf, type Pod } from '../../model/objects';
 import { nameOf } from '../../model/ref';

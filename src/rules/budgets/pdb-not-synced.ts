@@ -1,9 +1,9 @@
-import { budgetBlocks, budgetFinding, hasWaited, isRehearsed } from '../../model/budget-blocks';
+import { budgetBlocks, budgetFinding, hasWaited, isRehearsed } from '../../model/explain/budget-blocks';
 import { compact } from '../../model/collections';
 import { command, describeCommand } from '../../model/commands';
-import { SETTLING_TIME } from '../../model/deletions';
-import { fromEvent, warningsAbout } from '../../model/events';
-import { fromCondition, fromField } from '../../model/evidence';
+import { SETTLING_TIME } from '../../model/kubernetes/deletions';
+import { fromEvent, warningsAbout } from '../../model/kubernetes/events';
+import { fromCondition, fromField } from '../../model/explain/evidence';
 import type { Rule } from '../../model/finding';
 import { conditionOf } from '../../model/objects';
 import { look } from '../../model/remedy';

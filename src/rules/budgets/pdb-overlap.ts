@@ -1,9 +1,9 @@
-import { blockWords, drainLinks, drainsAgainst, isRehearsed } from '../../model/budget-blocks';
-import { budgetsOf, consultsBudgets } from '../../model/budgets';
+import { blockWords, drainLinks, drainsAgainst, isRehearsed } from '../../model/explain/budget-blocks';
+import { budgetsOf, consultsBudgets } from '../../model/kubernetes/budgets';
 import { groupBy } from '../../model/collections';
 import { command, targetWords } from '../../model/commands';
-import { drainsOf, podsToLeave } from '../../model/drains';
-import { fromField } from '../../model/evidence';
+import { drainsOf, podsToLeave } from '../../model/drain/drains';
+import { fromField } from '../../model/explain/evidence';
 import type { Rule } from '../../model/finding';
 import { byName } from '../../model/objects';
 import { labelOf, nameOf, refTo } from '../../model/ref';

@@ -1,7 +1,7 @@
 import { compact, unique } from '../../model/collections';
 import { command, describeCommand, targetWords } from '../../model/commands';
-import { terminatingNamespaces } from '../../model/deletions';
-import { fromCondition } from '../../model/evidence';
+import { terminatingNamespaces } from '../../model/kubernetes/deletions';
+import { fromCondition } from '../../model/explain/evidence';
 import { link, type Rule } from '../../model/finding';
 import { conditionIs, conditionOf, type KubeObject } from '../../model/objects';
 import { nameOf, ref } from '../../model/ref';

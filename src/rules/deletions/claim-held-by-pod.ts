@@ -1,6 +1,6 @@
 import { compact } from '../../model/collections';
 import { command, targetWords } from '../../model/commands';
-import { deletePod, inspect } from '../../model/common-remedies';
+import { deletePod, inspect } from '../../model/explain/common-remedies';
 import {
   deletingOf,
   deletionEvidence,
@@ -9,10 +9,10 @@ import {
   isDeleting,
   isOverdue,
   podsHolding,
-} from '../../model/deletions';
-import { fromField } from '../../model/evidence';
+} from '../../model/kubernetes/deletions';
+import { fromField } from '../../model/explain/evidence';
 import { link, type Rule } from '../../model/finding';
-import { isFinished, workloadOf } from '../../model/pods';
+import { isFinished, workloadOf } from '../../model/kubernetes/pods';
 import { labelOf, nameOf, refTo } from '../../model/ref';
 import { seconds } from '../../model/time';
 import { named } from '../../model/words';

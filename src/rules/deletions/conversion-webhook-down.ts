@@ -1,14 +1,14 @@
 import { compact, groupBy, unique } from '../../model/collections';
 import { command, getCommand } from '../../model/commands';
-import { definitionOf, deletingObjects, isOverdue, SETTLING_TIME } from '../../model/deletions';
-import { fromCondition, fromField } from '../../model/evidence';
+import { definitionOf, deletingObjects, isOverdue, SETTLING_TIME } from '../../model/kubernetes/deletions';
+import { fromCondition, fromField } from '../../model/explain/evidence';
 import { link, type Evidence, type Rule } from '../../model/finding';
 import { groupOf, pluralOf } from '../../model/kinds';
 import type { KubeObject, ObjectOf } from '../../model/objects';
 import { labelOf, ref, refTo } from '../../model/ref';
 import { look } from '../../model/remedy';
 import type { Snapshot } from '../../model/snapshot';
-import { backendOf } from '../../model/webhooks';
+import { backendOf } from '../../model/kubernetes/webhooks';
 import { listOf } from '../../model/words';
 
 const FAILURE = /conversion webhook for ([a-z0-9.-]{1,253})\/\w{1,20}, Kind=(\w{1,63}) failed/g;

@@ -1,9 +1,9 @@
 import { command, kubeletLogCommand } from '../../model/commands';
-import { forceDeletePod } from '../../model/common-remedies';
-import { fromSignal } from '../../model/evidence';
+import { forceDeletePod } from '../../model/explain/common-remedies';
+import { fromSignal } from '../../model/explain/evidence';
 import type { Rule } from '../../model/finding';
-import { UNNAMED_NODE } from '../../model/node-reports';
-import { blockedByPod, endingFinding, slowEndings } from '../../model/pod-endings';
+import { UNNAMED_NODE } from '../../model/openshift/node-reports';
+import { blockedByPod, endingFinding, slowEndings } from '../../model/explain/pod-endings';
 import { nameOf, ref } from '../../model/ref';
 import { look } from '../../model/remedy';
 import { uniqueBy } from '../../model/collections';

@@ -1,6 +1,6 @@
 import { compact, groupBy } from '../../model/collections';
 import { command, targetWords } from '../../model/commands';
-import { inspect } from '../../model/common-remedies';
+import { inspect } from '../../model/explain/common-remedies';
 import {
   deletingObjects,
   deletionEvidence,
@@ -8,10 +8,10 @@ import {
   isDeleting,
   isOverdue,
   SETTLING_TIME,
-} from '../../model/deletions';
-import { eventsAbout, eventText, eventTime, fromEvent } from '../../model/events';
-import { fromCondition, fromField } from '../../model/evidence';
-import { finalizerEvidence } from '../../model/finalizer-findings';
+} from '../../model/kubernetes/deletions';
+import { eventsAbout, eventText, eventTime, fromEvent } from '../../model/kubernetes/events';
+import { fromCondition, fromField } from '../../model/explain/evidence';
+import { finalizerEvidence } from '../../model/explain/finalizer-findings';
 import { controllerState } from '../../model/finalizers/controller';
 import { carrier, link, type Rule } from '../../model/finding';
 import { type KubeObject, type OtherObject } from '../../model/objects';

@@ -1,8 +1,8 @@
 import { compact } from '../../model/collections';
 import { command, describeCommand, targetWords } from '../../model/commands';
-import { deletingObjects, isDeleting, isOverdue, isStuck, SETTLING_TIME } from '../../model/deletions';
-import { fromField } from '../../model/evidence';
-import { finalizerFinding } from '../../model/finalizer-findings';
+import { deletingObjects, isDeleting, isOverdue, isStuck, SETTLING_TIME } from '../../model/kubernetes/deletions';
+import { fromField } from '../../model/explain/evidence';
+import { finalizerFinding } from '../../model/explain/finalizer-findings';
 import { controllerState } from '../../model/finalizers/controller';
 import { knowledgeOf, ownerWords } from '../../model/finalizers/knowledge';
 import type { Rule } from '../../model/finding';

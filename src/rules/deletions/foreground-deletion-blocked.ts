@@ -1,8 +1,8 @@
 import { command, targetWords } from '../../model/commands';
-import { inspect } from '../../model/common-remedies';
-import { blockingChildren, deletionTime, isDeleting, stuckObjects } from '../../model/deletions';
-import { fromField } from '../../model/evidence';
-import { finalizerEvidence } from '../../model/finalizer-findings';
+import { inspect } from '../../model/explain/common-remedies';
+import { blockingChildren, deletionTime, isDeleting, stuckObjects } from '../../model/kubernetes/deletions';
+import { fromField } from '../../model/explain/evidence';
+import { finalizerEvidence } from '../../model/explain/finalizer-findings';
 import { link, type Rule } from '../../model/finding';
 import { labelOf, refTo } from '../../model/ref';
 import { capitalize, listOf } from '../../model/words';

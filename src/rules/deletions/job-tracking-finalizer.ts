@@ -1,8 +1,8 @@
-import { hasFinalizer, stuckPods } from '../../model/deletions';
-import { finalizerFinding } from '../../model/finalizer-findings';
+import { hasFinalizer, stuckPods } from '../../model/kubernetes/deletions';
+import { finalizerFinding } from '../../model/explain/finalizer-findings';
 import type { Rule } from '../../model/finding';
 import { controllerOf } from '../../model/objects';
-import { blockedByPod } from '../../model/pod-endings';
+import { blockedByPod } from '../../model/explain/pod-endings';
 import { nameOf } from '../../model/ref';
 import { named } from '../../model/words';
 

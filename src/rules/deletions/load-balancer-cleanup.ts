@@ -1,7 +1,7 @@
 import { describeCommand } from '../../model/commands';
-import { deletingOf, isOverdue, isStuck, SETTLING_TIME } from '../../model/deletions';
-import { eventText } from '../../model/events';
-import { finalizerFinding, warningSinceDeletion } from '../../model/finalizer-findings';
+import { deletingOf, isOverdue, isStuck, SETTLING_TIME } from '../../model/kubernetes/deletions';
+import { eventText } from '../../model/kubernetes/events';
+import { finalizerFinding, warningSinceDeletion } from '../../model/explain/finalizer-findings';
 import type { Rule } from '../../model/finding';
 import { look } from '../../model/remedy';
 import { lastWords } from '../../model/words';

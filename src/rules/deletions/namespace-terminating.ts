@@ -1,9 +1,9 @@
 import { compact } from '../../model/collections';
 import { collectNamespaceCommand, command } from '../../model/commands';
 import { CONTENTS } from '../../model/coverage';
-import { finalizeNamespace, inspect } from '../../model/common-remedies';
-import { deletionEvidence, deletionTime, isStuck, terminatingNamespaces } from '../../model/deletions';
-import { fromCondition } from '../../model/evidence';
+import { finalizeNamespace, inspect } from '../../model/explain/common-remedies';
+import { deletionEvidence, deletionTime, isStuck, terminatingNamespaces } from '../../model/kubernetes/deletions';
+import { fromCondition } from '../../model/explain/evidence';
 import type { Rule } from '../../model/finding';
 import { essenceOf } from '../../model/messages';
 import { labelOf, nameOf, refTo } from '../../model/ref';

@@ -1,7 +1,7 @@
-import { forceDeletePod } from '../../model/common-remedies';
-import { deletingOf, isStuck, waitersFor } from '../../model/deletions';
+import { forceDeletePod } from '../../model/explain/common-remedies';
+import { deletingOf, isStuck, waitersFor } from '../../model/kubernetes/deletions';
 import type { Rule } from '../../model/finding';
-import { endingFinding, slowEndings } from '../../model/pod-endings';
+import { endingFinding, slowEndings } from '../../model/explain/pod-endings';
 import { nameOf } from '../../model/ref';
 import { lastWords, named } from '../../model/words';
 

@@ -1,9 +1,9 @@
 import { compact } from '../../model/collections';
 import { kubeletLogCommand, onNodeCommand } from '../../model/commands';
-import { forceDeletePod } from '../../model/common-remedies';
-import { fromField } from '../../model/evidence';
+import { forceDeletePod } from '../../model/explain/common-remedies';
+import { fromField } from '../../model/explain/evidence';
 import type { Rule } from '../../model/finding';
-import { blockedByPod, endingFinding, slowEndings } from '../../model/pod-endings';
+import { blockedByPod, endingFinding, slowEndings } from '../../model/explain/pod-endings';
 import { nameOf } from '../../model/ref';
 import { look } from '../../model/remedy';
 import { lastWords, listOf, named } from '../../model/words';

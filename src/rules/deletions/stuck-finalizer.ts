@@ -1,5 +1,5 @@
 import { compact } from '../../model/collections';
-import { readLogs, removeFinalizer } from '../../model/common-remedies';
+import { readLogs, removeFinalizer } from '../../model/explain/common-remedies';
 import {
   deletingObjects,
   deletionEvidence,
@@ -8,15 +8,15 @@ import {
   isStuck,
   SETTLING_TIME,
   waitersFor,
-} from '../../model/deletions';
-import { eventText } from '../../model/events';
-import { finalizerEvidence, finalizerFinding, warningSinceDeletion } from '../../model/finalizer-findings';
+} from '../../model/kubernetes/deletions';
+import { eventText } from '../../model/kubernetes/events';
+import { finalizerEvidence, finalizerFinding, warningSinceDeletion } from '../../model/explain/finalizer-findings';
 import { controllerState } from '../../model/finalizers/controller';
 import { knowledgeOf, removalWords } from '../../model/finalizers/knowledge';
 import type { Finding, Rule } from '../../model/finding';
-import { deletingMachines } from '../../model/machines';
+import { deletingMachines } from '../../model/openshift/machines';
 import { isKind, type KubeObject, type OtherObject } from '../../model/objects';
-import { blockedByPod } from '../../model/pod-endings';
+import { blockedByPod } from '../../model/explain/pod-endings';
 import { labelOf, refTo } from '../../model/ref';
 import type { Snapshot } from '../../model/snapshot';
 import { count, lastWords, listOf } from '../../model/words';

@@ -1,6 +1,13 @@
-import { inspect } from '../../model/common-remedies';
-import { deletingOf, deletionEvidence, deletionTime, hasFinalizer, isDeleting, isStuck } from '../../model/deletions';
-import { fromField } from '../../model/evidence';
+import { inspect } from '../../model/explain/common-remedies';
+import {
+  deletingOf,
+  deletionEvidence,
+  deletionTime,
+  hasFinalizer,
+  isDeleting,
+  isStuck,
+} from '../../model/kubernetes/deletions';
+import { fromField } from '../../model/explain/evidence';
 import { link, type Rule } from '../../model/finding';
 import { nameOf, refTo } from '../../model/ref';
 

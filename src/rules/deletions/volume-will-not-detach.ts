@@ -1,6 +1,6 @@
 import { compact } from '../../model/collections';
 import { command, targetWords } from '../../model/commands';
-import { inspect } from '../../model/common-remedies';
+import { inspect } from '../../model/explain/common-remedies';
 import {
   deletingOf,
   deletionEvidence,
@@ -9,13 +9,13 @@ import {
   isOverdue,
   isStuck,
   SETTLING_TIME,
-} from '../../model/deletions';
-import { fromField } from '../../model/evidence';
-import { finalizerFinding } from '../../model/finalizer-findings';
+} from '../../model/kubernetes/deletions';
+import { fromField } from '../../model/explain/evidence';
+import { finalizerFinding } from '../../model/explain/finalizer-findings';
 import { carrier, link, type Finding, type Rule } from '../../model/finding';
 import { essenceOf } from '../../model/messages';
-import { notReady } from '../../model/nodes';
-import { attachmentsByVolume } from '../../model/pod-holdups';
+import { notReady } from '../../model/kubernetes/nodes';
+import { attachmentsByVolume } from '../../model/explain/pod-holdups';
 import { labelOf, nameOf, ref, refTo } from '../../model/ref';
 import { look } from '../../model/remedy';
 import { Snapshot } from '../../model/snapshot';

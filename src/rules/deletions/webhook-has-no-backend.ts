@@ -1,12 +1,12 @@
 import { compact, groupBy, unique } from '../../model/collections';
 import { command, targetWords } from '../../model/commands';
-import { fromField } from '../../model/evidence';
+import { fromField } from '../../model/explain/evidence';
 import type { Finding, Rule } from '../../model/finding';
 import { labelOf } from '../../model/ref';
 import { look, patchCommand, type Remedy } from '../../model/remedy';
 import type { Snapshot } from '../../model/snapshot';
-import { configurationOf, webhookVictims, type Victim } from '../../model/webhook-victims';
-import { backendOf, failsClosed, webhooksOf, type Webhook } from '../../model/webhooks';
+import { configurationOf, webhookVictims, type Victim } from '../../model/explain/webhook-victims';
+import { backendOf, failsClosed, webhooksOf, type Webhook } from '../../model/kubernetes/webhooks';
 import { excerpt, listOf } from '../../model/words';
 
 function remediesFor(snapshot: Snapshot, webhook: Webhook | undefined): Remedy[] {

@@ -1,11 +1,11 @@
 import { compact, groupBy, unique } from '../../model/collections';
 import { command, getCommand } from '../../model/commands';
-import { isStuck } from '../../model/deletions';
-import { fromField } from '../../model/evidence';
+import { isStuck } from '../../model/kubernetes/deletions';
+import { fromField } from '../../model/explain/evidence';
 import type { Rule } from '../../model/finding';
 import { look } from '../../model/remedy';
-import { configurationOf, webhookVictims } from '../../model/webhook-victims';
-import { backendOf } from '../../model/webhooks';
+import { configurationOf, webhookVictims } from '../../model/explain/webhook-victims';
+import { backendOf } from '../../model/kubernetes/webhooks';
 import { lastWords, listOf } from '../../model/words';
 
 export const webhookRefusesRequest: Rule = {

@@ -1,10 +1,10 @@
 import { uniqueBy } from '../../model/collections';
 import { command, kubeletLogCommand } from '../../model/commands';
-import { deletionEvidence, deletionTime, deletingOf } from '../../model/deletions';
-import { fromSignal } from '../../model/evidence';
+import { deletionEvidence, deletionTime, deletingOf } from '../../model/kubernetes/deletions';
+import { fromSignal } from '../../model/explain/evidence';
 import type { Evidence, Rule } from '../../model/finding';
-import { nodeOfSignal, UNNAMED_NODE } from '../../model/node-reports';
-import { mustLeave } from '../../model/pods';
+import { nodeOfSignal, UNNAMED_NODE } from '../../model/openshift/node-reports';
+import { mustLeave } from '../../model/kubernetes/pods';
 import { nameOf, ref } from '../../model/ref';
 import { look } from '../../model/remedy';
 import type { Signal } from '../../model/signals';

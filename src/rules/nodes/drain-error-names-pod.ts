@@ -1,7 +1,7 @@
-import { allowedBy } from '../../model/budgets';
+import { allowedBy } from '../../model/kubernetes/budgets';
 import { compact, unique } from '../../model/collections';
 import { collectNamespaceCommand, command, describeCommand } from '../../model/commands';
-import { isDeleting } from '../../model/deletions';
+import { isDeleting } from '../../model/kubernetes/deletions';
 import {
   drainsOf,
   earliestStartOf,
@@ -9,9 +9,9 @@ import {
   SLOW_DRAIN,
   type Drain,
   type ReportedEviction,
-} from '../../model/drains';
+} from '../../model/drain/drains';
 import { link, type Rule } from '../../model/finding';
-import { UNNAMED_NODE } from '../../model/node-reports';
+import { UNNAMED_NODE } from '../../model/openshift/node-reports';
 import { labelOf, nameOf, ref } from '../../model/ref';
 import { look } from '../../model/remedy';
 import type { Refusal } from '../../model/signals';

@@ -1,7 +1,7 @@
 import { command } from '../../model/commands';
-import { fromField } from '../../model/evidence';
+import { fromField } from '../../model/explain/evidence';
 import type { Rule } from '../../model/finding';
-import { isControlPlane, kubeletVersion, minorOf } from '../../model/nodes';
+import { isControlPlane, kubeletVersion, minorOf } from '../../model/kubernetes/nodes';
 import { refTo } from '../../model/ref';
 import { look } from '../../model/remedy';
 import { named } from '../../model/words';

@@ -1,16 +1,16 @@
 import { compact } from '../../model/collections';
 import { command, describeCommand } from '../../model/commands';
-import { inspect } from '../../model/common-remedies';
-import { deletionEvidence, deletionTime, isOverdue } from '../../model/deletions';
-import { fromCondition, fromField, fromSignal } from '../../model/evidence';
+import { inspect } from '../../model/explain/common-remedies';
+import { deletionEvidence, deletionTime, isOverdue } from '../../model/kubernetes/deletions';
+import { fromCondition, fromField, fromSignal } from '../../model/explain/evidence';
 import { link, type Rule } from '../../model/finding';
-import { deletingMachines, hooksOf, isDrained } from '../../model/machines';
-import { notReady } from '../../model/nodes';
+import { deletingMachines, hooksOf, isDrained } from '../../model/openshift/machines';
+import { notReady } from '../../model/kubernetes/nodes';
 import { conditionIs } from '../../model/objects';
 import { nameOf, ref, refTo } from '../../model/ref';
 import { look } from '../../model/remedy';
 import { minutes } from '../../model/time';
-import { troubleConditions } from '../../model/version';
+import { troubleConditions } from '../../model/openshift/version';
 import { lastWords, listOf } from '../../model/words';
 
 // Replacing a control-plane machine holds its hook for as long as the new one takes to join etcd.

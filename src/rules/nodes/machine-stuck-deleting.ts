@@ -1,12 +1,12 @@
 import { compact } from '../../model/collections';
 import { command } from '../../model/commands';
-import { inspect } from '../../model/common-remedies';
-import { deletionEvidence, deletionTime, isOverdue, isStuck, waitersFor } from '../../model/deletions';
-import { SLOW_DRAIN } from '../../model/drains';
-import { eventText, fromEvent, warningsAbout } from '../../model/events';
-import { fromCondition, fromSignal } from '../../model/evidence';
+import { inspect } from '../../model/explain/common-remedies';
+import { deletionEvidence, deletionTime, isOverdue, isStuck, waitersFor } from '../../model/kubernetes/deletions';
+import { SLOW_DRAIN } from '../../model/drain/drains';
+import { eventText, fromEvent, warningsAbout } from '../../model/kubernetes/events';
+import { fromCondition, fromSignal } from '../../model/explain/evidence';
 import type { Rule } from '../../model/finding';
-import { deletingMachines, drainingMachines, hooksOf } from '../../model/machines';
+import { deletingMachines, drainingMachines, hooksOf } from '../../model/openshift/machines';
 import { conditionIs, type ObjectOf } from '../../model/objects';
 import { nameOf, ref, refTo } from '../../model/ref';
 import { look } from '../../model/remedy';

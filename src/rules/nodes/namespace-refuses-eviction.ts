@@ -1,5 +1,5 @@
-import { drainLinks, drainsAgainst, blockWords, isRehearsed } from '../../model/budget-blocks';
-import { inspect, deletePod } from '../../model/common-remedies';
+import { drainLinks, drainsAgainst, blockWords, isRehearsed } from '../../model/explain/budget-blocks';
+import { inspect, deletePod } from '../../model/explain/common-remedies';
 import {
   deletionEvidence,
   deletionTime,
@@ -7,11 +7,11 @@ import {
   isOverdue,
   SETTLING_TIME,
   terminatingNamespaces,
-} from '../../model/deletions';
-import { drainsOf } from '../../model/drains';
-import { fromField } from '../../model/evidence';
+} from '../../model/kubernetes/deletions';
+import { drainsOf } from '../../model/drain/drains';
+import { fromField } from '../../model/explain/evidence';
 import { link, type Rule } from '../../model/finding';
-import { mustLeave } from '../../model/pods';
+import { mustLeave } from '../../model/kubernetes/pods';
 import { nameOf, refTo } from '../../model/ref';
 import { named } from '../../model/words';
 

@@ -1,8 +1,8 @@
 import { groupBy } from '../../model/collections';
 import { adminCommand, describeCommand } from '../../model/commands';
-import { fromField } from '../../model/evidence';
+import { fromField } from '../../model/explain/evidence';
 import { link, type Finding, type Rule } from '../../model/finding';
-import { notReady } from '../../model/nodes';
+import { notReady } from '../../model/kubernetes/nodes';
 import type { ObjectOf } from '../../model/objects';
 import { nameOf, refTo } from '../../model/ref';
 import { look } from '../../model/remedy';

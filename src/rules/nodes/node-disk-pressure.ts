@@ -1,8 +1,8 @@
 import { onNodeCommand } from '../../model/commands';
-import { fromEvent, warningsAbout } from '../../model/events';
+import { fromEvent, warningsAbout } from '../../model/kubernetes/events';
 import type { Rule } from '../../model/finding';
-import { outageFinding } from '../../model/node-outage';
-import { notReady } from '../../model/nodes';
+import { outageFinding } from '../../model/explain/node-outage';
+import { notReady } from '../../model/kubernetes/nodes';
 import { conditionIs } from '../../model/objects';
 import { look } from '../../model/remedy';
 

@@ -1,9 +1,9 @@
 import { command } from '../../model/commands';
-import { isOverdue } from '../../model/deletions';
-import { fromField } from '../../model/evidence';
+import { isOverdue } from '../../model/kubernetes/deletions';
+import { fromField } from '../../model/explain/evidence';
 import { link, type Rule } from '../../model/finding';
-import { isRebooting, outageFinding } from '../../model/node-outage';
-import { daemonField, daemonSays, notReady } from '../../model/nodes';
+import { isRebooting, outageFinding } from '../../model/explain/node-outage';
+import { daemonField, daemonSays, notReady } from '../../model/kubernetes/nodes';
 import { nameOf } from '../../model/ref';
 import { look } from '../../model/remedy';
 import { minutes } from '../../model/time';

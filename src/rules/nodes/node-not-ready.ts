@@ -1,15 +1,15 @@
 import { compact } from '../../model/collections';
 import { adminCommand, targetWords } from '../../model/commands';
-import { forceDeletePod } from '../../model/common-remedies';
-import { deletionEvidence, isDeleting, isOverdue, isStuck } from '../../model/deletions';
-import { drainsOf, podsToLeave } from '../../model/drains';
+import { forceDeletePod } from '../../model/explain/common-remedies';
+import { deletionEvidence, isDeleting, isOverdue, isStuck } from '../../model/kubernetes/deletions';
+import { drainsOf, podsToLeave } from '../../model/drain/drains';
 import { link, type Rule } from '../../model/finding';
-import { isRebooting, outageFinding } from '../../model/node-outage';
-import { isCordoned, notReady } from '../../model/nodes';
+import { isRebooting, outageFinding } from '../../model/explain/node-outage';
+import { isCordoned, notReady } from '../../model/kubernetes/nodes';
 import { conditionIs, type Node } from '../../model/objects';
 import { nameOf } from '../../model/ref';
 import { Snapshot } from '../../model/snapshot';
-import { isControlPlaneUpdating, operatorsNamedByVersion } from '../../model/version';
+import { isControlPlaneUpdating, operatorsNamedByVersion } from '../../model/openshift/version';
 import { lastWords, named } from '../../model/words';
 
 /** A table does not say since when, and every node is cordoned and NotReady once in an update that goes well. */

@@ -1,11 +1,11 @@
 import { compact } from '../../model/collections';
 import { describeCommand } from '../../model/commands';
-import { drainsOf } from '../../model/drains';
-import { fromField } from '../../model/evidence';
+import { drainsOf } from '../../model/drain/drains';
+import { fromField } from '../../model/explain/evidence';
 import { carrier, link, type Rule } from '../../model/finding';
-import { isCordoned, unhealthyCondition } from '../../model/nodes';
+import { isCordoned, unhealthyCondition } from '../../model/kubernetes/nodes';
 import { conditionOf } from '../../model/objects';
-import { rolloutsOf } from '../../model/pools';
+import { rolloutsOf } from '../../model/openshift/pools';
 import { refTo } from '../../model/ref';
 import { look, patchCommand, runnable, targetOf } from '../../model/remedy';
 import { hours, minutes } from '../../model/time';

@@ -1,7 +1,7 @@
 import { compact } from '../../model/collections';
 import { daemonLogCommand, onNodeCommand } from '../../model/commands';
 import type { Rule } from '../../model/finding';
-import { degradedNodeFindings } from '../../model/node-reports';
+import { degradedNodeFindings } from '../../model/openshift/node-reports';
 import { look } from '../../model/remedy';
 import { lastWords } from '../../model/words';
 

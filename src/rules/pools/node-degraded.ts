@@ -1,7 +1,7 @@
 import { daemonLogCommand } from '../../model/commands';
 import type { Rule } from '../../model/finding';
 import { essenceOf } from '../../model/messages';
-import { degradedNodeFindings } from '../../model/node-reports';
+import { degradedNodeFindings } from '../../model/openshift/node-reports';
 import { look } from '../../model/remedy';
 import { excerpt, lastWords } from '../../model/words';
 

@@ -1,12 +1,12 @@
 import { command, targetWords } from '../../model/commands';
-import { fromField } from '../../model/evidence';
+import { fromField } from '../../model/explain/evidence';
 import { link, type Rule } from '../../model/finding';
-import { daemonSays } from '../../model/nodes';
-import { isCustomPool, poolsSelecting } from '../../model/pools';
+import { daemonSays } from '../../model/kubernetes/nodes';
+import { isCustomPool, poolsSelecting } from '../../model/openshift/pools';
 import { refTo } from '../../model/ref';
 import { look } from '../../model/remedy';
-import { upgradeOf } from '../../model/upgrade';
-import { clusterVersionOf } from '../../model/version';
+import { upgradeOf } from '../../model/openshift/upgrade';
+import { clusterVersionOf } from '../../model/openshift/version';
 import { listOf, named } from '../../model/words';
 
 export const nodeInTwoPools: Rule = {

@@ -1,6 +1,6 @@
 import { command, daemonLogCommand } from '../../model/commands';
 import type { Rule } from '../../model/finding';
-import { degradedNodeFindings } from '../../model/node-reports';
+import { degradedNodeFindings } from '../../model/openshift/node-reports';
 import { look } from '../../model/remedy';
 import { lastWords } from '../../model/words';
 

@@ -1,16 +1,16 @@
 import { compact } from '../../model/collections';
 import { controllerLogCommand, describeCommand } from '../../model/commands';
-import { fromCondition, fromField } from '../../model/evidence';
+import { fromCondition, fromField } from '../../model/explain/evidence';
 import { carrier, link, type Link, type Rule } from '../../model/finding';
-import { nodeReports } from '../../model/node-reports';
+import { nodeReports } from '../../model/openshift/node-reports';
 import { conditionIs, type Pool } from '../../model/objects';
-import { poolRefOf, rolloutsOf } from '../../model/pools';
+import { poolRefOf, rolloutsOf } from '../../model/openshift/pools';
 import { nameOf, ref, refTo } from '../../model/ref';
 import { look } from '../../model/remedy';
 import type { Snapshot } from '../../model/snapshot';
 import { parseTime } from '../../model/time';
-import { poolStates, upgradeOf } from '../../model/upgrade';
-import { clusterVersionOf, complaintsOf, operatorsNamedByVersion } from '../../model/version';
+import { poolStates, upgradeOf } from '../../model/openshift/upgrade';
+import { clusterVersionOf, complaintsOf, operatorsNamedByVersion } from '../../model/openshift/version';
 import { lastWords } from '../../model/words';
 
 /** The machine-config operator waits for required pools and, from 4.7, for any degraded one. */

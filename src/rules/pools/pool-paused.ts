@@ -1,10 +1,10 @@
-import { fromField } from '../../model/evidence';
+import { fromField } from '../../model/explain/evidence';
 import { link, type Rule } from '../../model/finding';
-import { rolloutsOf } from '../../model/pools';
+import { rolloutsOf } from '../../model/openshift/pools';
 import { refTo } from '../../model/ref';
 import { runnable, targetOf } from '../../model/remedy';
-import { poolStates } from '../../model/upgrade';
-import { operatorsNamedByVersion } from '../../model/version';
+import { poolStates } from '../../model/openshift/upgrade';
+import { operatorsNamedByVersion } from '../../model/openshift/version';
 import { count } from '../../model/words';
 
 export const poolPaused: Rule = {

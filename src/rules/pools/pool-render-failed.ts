@@ -1,5 +1,5 @@
 import { command } from '../../model/commands';
-import { fromCondition } from '../../model/evidence';
+import { fromCondition } from '../../model/explain/evidence';
 import { link, type Rule } from '../../model/finding';
 import { essenceOf } from '../../model/messages';
 import { conditionIs } from '../../model/objects';

@@ -1,13 +1,13 @@
-import { stateOf } from '../../model/budgets';
+import { stateOf } from '../../model/kubernetes/budgets';
 import { groupBy, unique } from '../../model/collections';
 import { getCommand } from '../../model/commands';
-import { isDeleting } from '../../model/deletions';
-import { fromField } from '../../model/evidence';
+import { isDeleting } from '../../model/kubernetes/deletions';
+import { fromField } from '../../model/explain/evidence';
 import { link, type Rule } from '../../model/finding';
 import { isKind } from '../../model/objects';
-import { describeObstacle, type Obstacle } from '../../model/obstacles';
+import { describeObstacle, type Obstacle } from '../../model/drain/obstacles';
 import { labelOf, nameOf, refTo } from '../../model/ref';
-import { rehearsedPods } from '../../model/rehearsal';
+import { rehearsedPods } from '../../model/drain/rehearsal';
 import { look } from '../../model/remedy';
 import type { Snapshot } from '../../model/snapshot';
 import { named } from '../../model/words';

@@ -1,10 +1,10 @@
 import { groupBy } from '../../model/collections';
 import { getCommand } from '../../model/commands';
-import { fromField } from '../../model/evidence';
+import { fromField } from '../../model/explain/evidence';
 import type { Rule } from '../../model/finding';
 import type { Pod } from '../../model/objects';
 import { labelOf, refTo } from '../../model/ref';
-import { rehearsedPods } from '../../model/rehearsal';
+import { rehearsedPods } from '../../model/drain/rehearsal';
 import { look } from '../../model/remedy';
 import { formatDuration, minutes, seconds } from '../../model/time';
 import { count } from '../../model/words';

@@ -1,9 +1,9 @@
 import { groupBy } from '../../model/collections';
 import { command } from '../../model/commands';
-import { fromField } from '../../model/evidence';
+import { fromField } from '../../model/explain/evidence';
 import type { Rule } from '../../model/finding';
 import { labelOf, nameOf, refTo } from '../../model/ref';
-import { rehearsedPods } from '../../model/rehearsal';
+import { rehearsedPods } from '../../model/drain/rehearsal';
 import { look } from '../../model/remedy';
 import { count, listOf } from '../../model/words';
 

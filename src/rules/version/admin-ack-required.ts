@@ -1,13 +1,13 @@
 import { compact, unique } from '../../model/collections';
 import { getCommand } from '../../model/commands';
-import { fromCondition, fromField } from '../../model/evidence';
+import { fromCondition, fromField } from '../../model/explain/evidence';
 import type { Rule } from '../../model/finding';
-import { minorOf } from '../../model/nodes';
+import { minorOf } from '../../model/kubernetes/nodes';
 import { ref, refTo } from '../../model/ref';
 import { look, patchCommand } from '../../model/remedy';
 import { parseTime } from '../../model/time';
-import { upgradeOf } from '../../model/upgrade';
-import { clusterVersionOf, gateMentioning, refusalLinks } from '../../model/version';
+import { upgradeOf } from '../../model/openshift/upgrade';
+import { clusterVersionOf, gateMentioning, refusalLinks } from '../../model/openshift/version';
 import { excerpt, listOf } from '../../model/words';
 
 const GATE = /AdminAckRequired|admin-acks|admin ack/i;

@@ -1,6 +1,6 @@
 import { compact } from '../../model/collections';
 import { adminCommand, describeCommand } from '../../model/commands';
-import { fromCondition } from '../../model/evidence';
+import { fromCondition } from '../../model/explain/evidence';
 import type { Rule } from '../../model/finding';
 import { conditionIs } from '../../model/objects';
 import { refTo } from '../../model/ref';
@@ -13,7 +13,7 @@ import {
   refusalOf,
   troubleConditions,
   wordsOf,
-} from '../../model/version';
+} from '../../model/openshift/version';
 import { lastWords } from '../../model/words';
 
 const PASSING = /^(PoolUpdating|UpdateInProgress|ClusterVersionUpdating)$/;

@@ -1,6 +1,6 @@
 import { compact } from '../../model/collections';
 import { command, describeCommand } from '../../model/commands';
-import { fromCondition } from '../../model/evidence';
+import { fromCondition } from '../../model/explain/evidence';
 import { link, type Finding, type Link, type Rule } from '../../model/finding';
 import { conditionIs, conditionOf, type Operator } from '../../model/objects';
 import { ref } from '../../model/ref';
@@ -16,7 +16,7 @@ import {
   restlessOperators,
   troubleConditions,
   wordsOf,
-} from '../../model/version';
+} from '../../model/openshift/version';
 import { lastWords } from '../../model/words';
 
 // The first two are where `oc adm upgrade status` reports an error. Merely slow never fails, so the last is generous.

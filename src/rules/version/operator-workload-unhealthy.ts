@@ -1,14 +1,14 @@
 import { compact } from '../../model/collections';
 import { command, describeCommand } from '../../model/commands';
-import { isStuck } from '../../model/deletions';
-import { drainsOf } from '../../model/drains';
-import { fromCondition } from '../../model/evidence';
+import { isStuck } from '../../model/kubernetes/deletions';
+import { drainsOf } from '../../model/drain/drains';
+import { fromCondition } from '../../model/explain/evidence';
 import { carrier, link, type Finding, type Link, type Rule } from '../../model/finding';
 import { NAME } from '../../model/messages';
-import { isDegraded, isMidUpdate } from '../../model/nodes';
+import { isDegraded, isMidUpdate } from '../../model/kubernetes/nodes';
 import { conditionIs, type Pod } from '../../model/objects';
-import { accountOf, fitsFewNodes, holdupsOf, MOST_CANDIDATES } from '../../model/pod-holdups';
-import { isLasting, troubleOf, workloadOf, type PodTrouble } from '../../model/pods';
+import { accountOf, fitsFewNodes, holdupsOf, MOST_CANDIDATES } from '../../model/explain/pod-holdups';
+import { isLasting, troubleOf, workloadOf, type PodTrouble } from '../../model/kubernetes/pods';
 import { labelOf, nameOf, ref, refTo, type Ref } from '../../model/ref';
 import { look } from '../../model/remedy';
 import type { Snapshot } from '../../model/snapshot';
@@ -20,7 +20,7 @@ import {
   operatorsNamedByVersion,
   restlessOperators,
   troubleConditions,
-} from '../../model/version';
+} from '../../model/openshift/version';
 import { count, lastWords } from '../../model/words';
 
 /** An operator, or the version operator, and the namespaces whose workloads it waits for. */

@@ -1,16 +1,16 @@
 import { compact, groupBy, unique } from '../../model/collections';
 import { describeCommand, kubeletLogCommand } from '../../model/commands';
-import { drainsOf } from '../../model/drains';
-import { fromCondition, fromField } from '../../model/evidence';
+import { drainsOf } from '../../model/drain/drains';
+import { fromCondition, fromField } from '../../model/explain/evidence';
 import { carrier, link, type Finding, type Link, type Rule } from '../../model/finding';
-import { blamedNodes, nodeReports, observedNode } from '../../model/node-reports';
-import { isControlPlane, isCordoned, notReady, unhealthyCondition } from '../../model/nodes';
+import { blamedNodes, nodeReports, observedNode } from '../../model/openshift/node-reports';
+import { isControlPlane, isCordoned, notReady, unhealthyCondition } from '../../model/kubernetes/nodes';
 import type { Operator } from '../../model/objects';
 import { nameOf, ref, refTo } from '../../model/ref';
 import { look } from '../../model/remedy';
 import type { Snapshot } from '../../model/snapshot';
 import { earliest, parseTime } from '../../model/time';
-import { complaintsOf, namespacesOf, operatorsNamedByVersion, restlessOperators } from '../../model/version';
+import { complaintsOf, namespacesOf, operatorsNamedByVersion, restlessOperators } from '../../model/openshift/version';
 import { named } from '../../model/words';
 
 const RUNS_ON_EVERY_NODE = new Set(['monitoring', 'dns', 'network', 'node-tuning', 'image-registry', 'storage']);

@@ -1,12 +1,12 @@
 import { adminCommand, command } from '../../model/commands';
-import { fromCondition } from '../../model/evidence';
+import { fromCondition } from '../../model/explain/evidence';
 import { link, type Rule } from '../../model/finding';
 import { refTo } from '../../model/ref';
 import { look, type Remedy } from '../../model/remedy';
 import type { Snapshot } from '../../model/snapshot';
 import { parseTime } from '../../model/time';
-import { upgradeOf } from '../../model/upgrade';
-import { clusterVersionOf, refusalOf, wordsOf } from '../../model/version';
+import { upgradeOf } from '../../model/openshift/upgrade';
+import { clusterVersionOf, refusalOf, wordsOf } from '../../model/openshift/version';
 import { lastWords } from '../../model/words';
 
 function explain(snapshot: Snapshot, words: string): { kind: string; what: string; remedy: Remedy } {

@@ -1,8 +1,8 @@
 import { compact, groupBy, uniqueBy } from '../../model/collections';
 import { command, getCommand } from '../../model/commands';
-import { inspect } from '../../model/common-remedies';
-import { deletionEvidence, isDeleting, isOverdue, SETTLING_TIME } from '../../model/deletions';
-import { fromCondition, fromField, fromSignal } from '../../model/evidence';
+import { inspect } from '../../model/explain/common-remedies';
+import { deletionEvidence, isDeleting, isOverdue, SETTLING_TIME } from '../../model/kubernetes/deletions';
+import { fromCondition, fromField, fromSignal } from '../../model/explain/evidence';
 import { link, type Finding, type Rule } from '../../model/finding';
 import { splitType } from '../../model/kinds';
 import { pendingDeletesIn } from '../../model/messages';
@@ -12,7 +12,7 @@ import { look, runnable, targetOf, type Remedy } from '../../model/remedy';
 import { follows, type SignalOf } from '../../model/signals';
 import type { Snapshot } from '../../model/snapshot';
 import { parseTime } from '../../model/time';
-import { clusterVersionOf, gateMentioning, refusalLinks } from '../../model/version';
+import { clusterVersionOf, gateMentioning, refusalLinks } from '../../model/openshift/version';
 import { capitalize, listOf } from '../../model/words';
 
 const GATE = /ResourceDelet(es|ion)InProgress|resource deletions (are )?in progress/i;

@@ -1,14 +1,14 @@
 import { compact } from '../../model/collections';
 import { command } from '../../model/commands';
-import { fromCondition, fromSignal } from '../../model/evidence';
+import { fromCondition, fromSignal } from '../../model/explain/evidence';
 import { link, type Rule } from '../../model/finding';
 import { essenceOf } from '../../model/messages';
 import { conditionIs } from '../../model/objects';
 import { refTo } from '../../model/ref';
 import { look } from '../../model/remedy';
 import { parseTime } from '../../model/time';
-import { upgradeOf } from '../../model/upgrade';
-import { clusterVersionOf, isControlPlaneUpdating, refusalOf } from '../../model/version';
+import { upgradeOf } from '../../model/openshift/upgrade';
+import { clusterVersionOf, isControlPlaneUpdating, refusalOf } from '../../model/openshift/version';
 import { lastWords } from '../../model/words';
 
 export const versionFailing: Rule = {

@@ -1,10 +1,10 @@
 import { compact } from '../../model/collections';
-import { fromCondition, fromField } from '../../model/evidence';
+import { fromCondition, fromField } from '../../model/explain/evidence';
 import { link, type Rule } from '../../model/finding';
 import { labelOf, ref, refTo } from '../../model/ref';
 import { patchCommand } from '../../model/remedy';
-import { inspect } from '../../model/common-remedies';
-import { clusterVersionOf, gateMentioning, operatorsNamedByVersion, refusalLinks } from '../../model/version';
+import { inspect } from '../../model/explain/common-remedies';
+import { clusterVersionOf, gateMentioning, operatorsNamedByVersion, refusalLinks } from '../../model/openshift/version';
 import { listOf } from '../../model/words';
 
 export const versionOverrides: Rule = {

@@ -1,6 +1,6 @@
-import { annotationField } from './field-path';
-import { conditionIs, isKind, type ObjectOf, type OtherObject } from './objects';
-import { perSnapshot } from './snapshot';
+import { annotationField } from '../field-path';
+import { conditionIs, isKind, type ObjectOf, type OtherObject } from '../objects';
+import { perSnapshot } from '../snapshot';
 
 /** OpenShift's Machine, or Cluster API's. */
 export type Machine = ObjectOf<'Machine'> | OtherObject;

@@ -1,9 +1,9 @@
 import { isDeleting, resourceNameOf } from './deletions';
-import { groupOf } from './kinds';
-import type { KubeObject, ObjectOf } from './objects';
+import { groupOf } from '../kinds';
+import type { KubeObject, ObjectOf } from '../objects';
 import { isReady } from './pods';
 import { isEmptySelector, matches } from './selectors';
-import { perSnapshot, type Snapshot } from './snapshot';
+import { perSnapshot, type Snapshot } from '../snapshot';
 
 type Configuration = ObjectOf<'ValidatingWebhookConfiguration'>;
 

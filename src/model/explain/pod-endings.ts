@@ -1,20 +1,20 @@
-import { compact } from './collections';
-import { describeCommand, kubeletLogCommand } from './commands';
-import { deletionEvidence, deletionTime, isDeleting, stuckPods } from './deletions';
-import { drainAwaiting } from './drains';
-import { eventText, fromEvent, warningsAbout } from './events';
-import { fromField, fromSignal } from './evidence';
-import { annotationField } from './field-path';
-import { link, type Evidence, type Finding } from './finding';
-import { missingDriverIn } from './messages';
-import { notReady } from './nodes';
-import type { Pod } from './objects';
-import { claimsOf, volumeOfClaim } from './pods';
-import { labelOf, nameOf, refTo } from './ref';
-import { look } from './remedy';
-import { isRecord } from './shape';
-import { perSnapshot, type Snapshot } from './snapshot';
-import { listOf } from './words';
+import { compact } from '../collections';
+import { describeCommand, kubeletLogCommand } from '../commands';
+import { deletionEvidence, deletionTime, isDeleting, stuckPods } from '../kubernetes/deletions';
+import { drainAwaiting } from '../drain/drains';
+import { eventText, fromEvent, warningsAbout } from '../kubernetes/events';
+import { fromField, fromSignal, loggedWords } from './evidence';
+import { annotationField } from '../field-path';
+import { link, type Evidence, type Finding } from '../finding';
+import { missingDriverIn } from '../messages';
+import { notReady } from '../kubernetes/nodes';
+import type { Pod } from '../objects';
+import { claimsOf, volumeOfClaim } from '../kubernetes/pods';
+import { labelOf, nameOf, refTo } from '../ref';
+import { look } from '../remedy';
+import { isRecord } from '../shape';
+import { perSnapshot, type Snapshot } from '../snapshot';
+import { listOf } from '../words';
 
 /** A stuck pod with no finalizer on a live node: its kubelet has not finished with it. */
 export interface SlowEnding {
@@ -93,7 +93,12 @@ function examine(snapshot: Snapshot, pod: Pod): SlowEnding {
       ...inline.map(({ name, csi }) => `volume ${name}${csi ? ` (CSI driver ${csi.driver})` : ''}`),
     ],
     unmountErrors,
-    lastError: warnings[0] ? eventText(warnings[0]) : logged.at(-1)?.text.replace(/^.{0,2000}?(?=UnmountVolume)/, ''),
+    lastError: warnings[0]
+      ? eventText(warnings[0])
+      : logged
+          .map(loggedWords)
+          .at(-1)
+          ?.replace(/^.{0,2000}?\(UID: \S+ : |"$/g, ''),
     missingDriver: reported ?? (derived || undefined),
     killErrors: warnings
       .filter((event) => !ABOUT_VOLUMES.test(eventText(event)))

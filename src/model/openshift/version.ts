@@ -1,8 +1,8 @@
-import { compact, unique } from './collections';
-import { link, type Link } from './finding';
-import { minorOf } from './nodes';
-import { conditionIs, conditionOf, type Condition, type ObjectOf, type Operator } from './objects';
-import { perSnapshot, type Snapshot } from './snapshot';
+import { compact, unique } from '../collections';
+import { link, type Link } from '../finding';
+import { minorOf } from '../kubernetes/nodes';
+import { conditionIs, conditionOf, type Condition, type ObjectOf, type Operator } from '../objects';
+import { perSnapshot, type Snapshot } from '../snapshot';
 
 export type ClusterVersion = ObjectOf<'ClusterVersion'>;
 

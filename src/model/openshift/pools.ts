@@ -7,11 +7,11 @@ import {
   isMidUpdate,
   MCO_PREFIX,
   unhealthyCondition,
-} from './nodes';
-import { byName, conditionIs, type Node, type Pool } from './objects';
-import { ref, refTo, type Ref } from './ref';
-import { isEmptySelector, matches } from './selectors';
-import { perSnapshot, type Snapshot } from './snapshot';
+} from '../kubernetes/nodes';
+import { byName, conditionIs, type Node, type Pool } from '../objects';
+import { ref, refTo, type Ref } from '../ref';
+import { isEmptySelector, matches } from '../kubernetes/selectors';
+import { perSnapshot, type Snapshot } from '../snapshot';
 import { clusterVersionOf, isControlPlaneUpdating, operatorVersion } from './version';
 
 export type Phase = 'Pending' | 'Draining' | 'Updating' | 'Rebooting' | 'Updated' | 'Paused';

@@ -1,16 +1,16 @@
-import { compact } from './collections';
+import { compact } from '../collections';
 import { inspect, removeFinalizer } from './common-remedies';
-import { deletionEvidence, deletionTime } from './deletions';
-import { eventTime, fromEvent, warningsAbout } from './events';
+import { deletionEvidence, deletionTime } from '../kubernetes/deletions';
+import { eventTime, fromEvent, warningsAbout } from '../kubernetes/events';
 import { fromField } from './evidence';
-import { finalizerField } from './field-path';
-import { knowledgeOf, removalWords } from './finalizers/knowledge';
-import { link, type Finding } from './finding';
-import { type KubeEvent, type KubeObject } from './objects';
-import { labelOf, refTo } from './ref';
-import type { Snapshot } from './snapshot';
-import { seconds } from './time';
-import { capitalize } from './words';
+import { finalizerField } from '../field-path';
+import { knowledgeOf, removalWords } from '../finalizers/knowledge';
+import { link, type Finding } from '../finding';
+import { type KubeEvent, type KubeObject } from '../objects';
+import { labelOf, refTo } from '../ref';
+import type { Snapshot } from '../snapshot';
+import { seconds } from '../time';
+import { capitalize } from '../words';
 
 export const finalizerEvidence = (object: KubeObject, finalizer: string) =>
   fromField(

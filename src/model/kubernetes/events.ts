@@ -1,10 +1,10 @@
-import { groupBy } from './collections';
-import { fromField } from './evidence';
-import type { Evidence } from './finding';
-import type { KubeEvent, KubeObject } from './objects';
-import { perSnapshot, type Snapshot } from './snapshot';
-import { parseTime } from './time';
-import { count, excerpt } from './words';
+import { groupBy } from '../collections';
+import { fromField } from '../explain/evidence';
+import type { Evidence } from '../finding';
+import type { KubeEvent, KubeObject } from '../objects';
+import { perSnapshot, type Snapshot } from '../snapshot';
+import { parseTime } from '../time';
+import { count, excerpt } from '../words';
 
 export const subjectOf = (event: KubeEvent) => event.involvedObject ?? event.regarding;
 

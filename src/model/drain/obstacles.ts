@@ -1,15 +1,15 @@
-import { allowedBy, budgetsOf, consultsBudgets, spendsBudget, stateOf } from './budgets';
-import { compact, groupBy } from './collections';
-import { isDeleting, isOverdue, SETTLING_TIME } from './deletions';
-import { knowledgeOf, ownerWords } from './finalizers/knowledge';
-import { notReady } from './nodes';
-import type { Budget, Pod } from './objects';
-import { isFinished, workloadOf } from './pods';
-import { nameOf, refTo, type Ref } from './ref';
-import { whyNowhereToGo } from './scheduling';
-import type { Snapshot } from './snapshot';
-import { backendOf, failsClosed, webhooksIntercepting } from './webhooks';
-import { count, listOf } from './words';
+import { allowedBy, budgetsOf, consultsBudgets, spendsBudget, stateOf } from '../kubernetes/budgets';
+import { compact, groupBy } from '../collections';
+import { isDeleting, isOverdue, SETTLING_TIME } from '../kubernetes/deletions';
+import { knowledgeOf, ownerWords } from '../finalizers/knowledge';
+import { notReady } from '../kubernetes/nodes';
+import type { Budget, Pod } from '../objects';
+import { isFinished, workloadOf } from '../kubernetes/pods';
+import { nameOf, refTo, type Ref } from '../ref';
+import { whyNowhereToGo } from '../kubernetes/scheduling';
+import type { Snapshot } from '../snapshot';
+import { backendOf, failsClosed, webhooksIntercepting } from '../kubernetes/webhooks';
+import { count, listOf } from '../words';
 
 /** Whether waiting is enough. */
 export type Outlook = 'clears' | 'never' | 'unknown';

@@ -1,5 +1,5 @@
 import type { Obstacle } from './obstacles';
-import type { Ref } from './ref';
+import type { Ref } from '../ref';
 
 export type PodState = 'waiting' | 'evicting' | 'terminating' | 'blocked' | 'gone' | 'stays';
 

@@ -1,13 +1,13 @@
-import { budgetsOf, settingOf, spendsBudget, stateOf, type BudgetState } from './budgets';
-import { append, unique } from './collections';
-import { drainsOf, earliestStartOf, podsToLeave, type Drain } from './drains';
+import { budgetsOf, settingOf, spendsBudget, stateOf, type BudgetState } from '../kubernetes/budgets';
+import { append, unique } from '../collections';
+import { drainsOf, earliestStartOf, podsToLeave, type Drain } from '../drain/drains';
 import { fromField } from './evidence';
-import { link, type Finding } from './finding';
-import { conditionOf, type Budget, type Pod } from './objects';
-import { nameOf, ref, refTo } from './ref';
-import { perSnapshot, type Snapshot } from './snapshot';
-import { earliest, latest, parseTime } from './time';
-import { count, named } from './words';
+import { link, type Finding } from '../finding';
+import { conditionOf, type Budget, type Pod } from '../objects';
+import { nameOf, ref, refTo } from '../ref';
+import { perSnapshot, type Snapshot } from '../snapshot';
+import { earliest, latest, parseTime } from '../time';
+import { count, named } from '../words';
 
 /** A shut budget, and the pods on draining nodes that it keeps from being evicted. */
 export interface BudgetBlock {

@@ -1,5 +1,5 @@
-import type { Shaped } from './shape';
-import type { requirement, selector } from './shapes';
+import type { Shaped } from '../shape';
+import type { requirement, selector } from '../shapes';
 
 export type Selector = Shaped<typeof selector>;
 export type Requirement = Shaped<typeof requirement>;

@@ -1,11 +1,11 @@
 import { operatorGuarding, type Guardian } from './budget-guardians';
-import { compact } from './collections';
-import { conditionOf, controllerOf, type Budget, type Pod } from './objects';
+import { compact } from '../collections';
+import { conditionOf, controllerOf, type Budget, type Pod } from '../objects';
 import { isFinished, isLasting, isReady, troubleOf, workloadOf, type PodTrouble } from './pods';
-import { nameOf } from './ref';
+import { nameOf } from '../ref';
 import { isEmptySelector, matches } from './selectors';
-import { perObject, type Snapshot } from './snapshot';
-import { count } from './words';
+import { perObject, type Snapshot } from '../snapshot';
+import { count } from '../words';
 
 /** No selector matches nothing; an empty one matches everything in policy/v1 and nothing in v1beta1. */
 export function selects(budget: Budget, pod: Pod): boolean {

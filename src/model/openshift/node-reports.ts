@@ -1,17 +1,17 @@
-import { compact, uniqueBy } from './collections';
-import { fromCondition, fromField, fromSignal } from './evidence';
-import type { Evidence, Finding, Link } from './finding';
-import { link } from './finding';
-import { nodeReportsIn, nodesBlamedIn, unquote } from './messages';
-import { daemonField, daemonSays, isCordoned, isDegraded, isDrainFailure, notReady } from './nodes';
-import { conditionIs, type Node, type Pool } from './objects';
+import { compact, uniqueBy } from '../collections';
+import { fromCondition, fromField, fromSignal } from '../explain/evidence';
+import type { Evidence, Finding, Link } from '../finding';
+import { link } from '../finding';
+import { nodeReportsIn, nodesBlamedIn, unquote } from '../messages';
+import { daemonField, daemonSays, isCordoned, isDegraded, isDrainFailure, notReady } from '../kubernetes/nodes';
+import { conditionIs, type Node, type Pool } from '../objects';
 import { poolOf, poolRefOf } from './pools';
-import { ref } from './ref';
-import { follows, type Signal } from './signals';
-import { perSnapshot, type Snapshot } from './snapshot';
-import { minutes, parseTime } from './time';
+import { ref } from '../ref';
+import { follows, type Signal } from '../signals';
+import { perSnapshot, type Snapshot } from '../snapshot';
+import { minutes, parseTime } from '../time';
 import { complaintsOf } from './version';
-import { excerpt, named } from './words';
+import { excerpt, named } from '../words';
 
 /** Stands for the node of a log that does not say which node wrote it. */
 export const UNNAMED_NODE = '(unnamed)';

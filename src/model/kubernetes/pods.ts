@@ -1,9 +1,9 @@
-import { conditionField } from './field-path';
-import { conditionIs, conditionOf, controllerOf, type Pod } from './objects';
-import { ref, type Ref } from './ref';
-import type { Snapshot } from './snapshot';
-import { parseTime } from './time';
-import { excerpt } from './words';
+import { conditionField } from '../field-path';
+import { conditionIs, conditionOf, controllerOf, type Pod } from '../objects';
+import { ref, type Ref } from '../ref';
+import type { Snapshot } from '../snapshot';
+import { parseTime } from '../time';
+import { excerpt } from '../words';
 
 export const isFinished = (pod: Pod): boolean => pod.status?.phase === 'Succeeded' || pod.status?.phase === 'Failed';
 

@@ -1,14 +1,14 @@
-import { compact, groupBy } from './collections';
-import { isDeleting } from './deletions';
-import { eventText, fromEvent, warningsAbout } from './events';
+import { compact, groupBy } from '../collections';
+import { isDeleting } from '../kubernetes/deletions';
+import { eventText, fromEvent, warningsAbout } from '../kubernetes/events';
 import { fromCondition, fromField } from './evidence';
-import { link, type Evidence, type Link } from './finding';
-import { notReady, unhealthyCondition } from './nodes';
-import { conditionIs, type KubeEvent, type Pod } from './objects';
-import { claimsOf, type PodTrouble } from './pods';
-import { labelOf, nameOf, ref, typeOfRef, type Ref } from './ref';
-import { perSnapshot, Snapshot } from './snapshot';
-import { capitalize, lastWords } from './words';
+import { link, type Evidence, type Link } from '../finding';
+import { notReady, unhealthyCondition } from '../kubernetes/nodes';
+import { conditionIs, type KubeEvent, type Pod } from '../objects';
+import { claimsOf, type PodTrouble } from '../kubernetes/pods';
+import { labelOf, nameOf, ref, typeOfRef, type Ref } from '../ref';
+import { perSnapshot, Snapshot } from '../snapshot';
+import { capitalize, lastWords } from '../words';
 
 /** Why the scheduler turned a pod away from a node that would otherwise have taken it. */
 const NODE_IS_DOWN = /node\.kubernetes\.io\/(unreachable|not-ready|disk-pressure)/;

@@ -1,10 +1,10 @@
 import { OPERATOR_DRAIN, planDrain } from './drain-plan';
 import { rehearsedNodes } from './drains';
-import type { Node } from './objects';
-import { isFinished, workloadOf } from './pods';
-import { poolOf } from './pools';
-import { whyNowhereToGo } from './scheduling';
-import { perObject, perSnapshot } from './snapshot';
+import type { Node } from '../objects';
+import { isFinished, workloadOf } from '../kubernetes/pods';
+import { poolOf } from '../openshift/pools';
+import { whyNowhereToGo } from '../kubernetes/scheduling';
+import { perObject, perSnapshot } from '../snapshot';
 
 export const rehearsedPlan = perObject((snapshot, node: Node) => planDrain(snapshot, node, OPERATOR_DRAIN));
 

@@ -1,9 +1,9 @@
-import { append } from './collections';
+import { append } from '../collections';
 import { isCordoned, notReady } from './nodes';
-import type { Node, Pod } from './objects';
+import type { Node, Pod } from '../objects';
 import { claimsOf, isFinished, volumeOfClaim } from './pods';
 import { matches, meets, type Requirement } from './selectors';
-import { perObject, perSnapshot, type Snapshot } from './snapshot';
+import { perObject, perSnapshot, type Snapshot } from '../snapshot';
 
 type Terms = { nodeSelectorTerms?: { matchExpressions?: Requirement[]; matchFields?: Requirement[] }[] } | undefined;
 

@@ -1,9 +1,17 @@
-import { groupBy } from './collections';
-import { daemonSays, isControlPlane, isCordoned, isDegraded, isMidUpdate, kubeletVersion, notReady } from './nodes';
-import { byName, conditionIs, conditionOf, type Pool } from './objects';
+import { groupBy } from '../collections';
+import {
+  daemonSays,
+  isControlPlane,
+  isCordoned,
+  isDegraded,
+  isMidUpdate,
+  kubeletVersion,
+  notReady,
+} from '../kubernetes/nodes';
+import { byName, conditionIs, conditionOf, type Pool } from '../objects';
 import { configVersions, phaseOf, poolOf, rolloutsOf, type Phase, type Rollout } from './pools';
-import { perSnapshot, type Snapshot } from './snapshot';
-import { days, parseTime } from './time';
+import { perSnapshot, type Snapshot } from '../snapshot';
+import { days, parseTime } from '../time';
 import { clusterVersionOf, complaintsOf, isControlPlaneUpdating, operatorVersion, refusalOf } from './version';
 
 export interface Upgrade {

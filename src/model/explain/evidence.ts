@@ -1,11 +1,11 @@
-import { conditionField } from './field-path';
-import type { Evidence, MarkCode } from './finding';
-import { unquote } from './messages';
-import type { Condition, KubeObject } from './objects';
-import { labelOf, refTo } from './ref';
-import type { Signal } from './signals';
-import { formatTime } from './time';
-import { capitalize, count, excerpt } from './words';
+import { conditionField } from '../field-path';
+import type { Evidence, MarkCode } from '../finding';
+import { unquote } from '../messages';
+import type { Condition, KubeObject } from '../objects';
+import { labelOf, refTo } from '../ref';
+import type { Signal } from '../signals';
+import { formatTime } from '../time';
+import { capitalize, count, excerpt } from '../words';
 
 const QUOTE_LENGTH = 700;
 

@@ -1,12 +1,12 @@
-import { compact } from './collections';
-import { deletionTime } from './deletions';
-import { isControlPlane, isCordoned, isMidUpdate, notReady } from './nodes';
-import { controllerOf, type Node, type Pod } from './objects';
+import { compact } from '../collections';
+import { deletionTime } from '../kubernetes/deletions';
+import { isControlPlane, isCordoned, isMidUpdate, notReady } from '../kubernetes/nodes';
+import { controllerOf, type Node, type Pod } from '../objects';
 import { forecastObstacles, type Obstacle } from './obstacles';
-import { emptyDirsOf, isDaemonSetPod, isFinished, isMirror } from './pods';
-import type { Snapshot } from './snapshot';
-import { seconds } from './time';
-import { listOf, named } from './words';
+import { emptyDirsOf, isDaemonSetPod, isFinished, isMirror } from '../kubernetes/pods';
+import type { Snapshot } from '../snapshot';
+import { seconds } from '../time';
+import { listOf, named } from '../words';
 
 /** `kubectl drain`'s flags. Unset means its default. */
 export interface DrainOptions {

@@ -1,22 +1,22 @@
 import { drainLinks, drainsAgainst, isRehearsed } from './budget-blocks';
-import { compact } from './collections';
-import { deletingObjects, isDeleting, isOverdue, SETTLING_TIME, terminatingNamespaces } from './deletions';
-import { drainsOf, podsToLeave, reportedEvictions } from './drains';
-import { eventText, fromEvent, warningsAbout } from './events';
+import { compact } from '../collections';
+import { deletingObjects, isDeleting, isOverdue, SETTLING_TIME, terminatingNamespaces } from '../kubernetes/deletions';
+import { drainsOf, podsToLeave, reportedEvictions } from '../drain/drains';
+import { eventText, fromEvent, warningsAbout } from '../kubernetes/events';
 import { fromCondition } from './evidence';
-import { link, type Evidence, type Link } from './finding';
-import { webhooksNamedIn } from './messages';
-import { conditionIs, type KubeObject } from './objects';
-import { labelOf, ref, refTo } from './ref';
-import { perSnapshot, type Snapshot } from './snapshot';
+import { link, type Evidence, type Link } from '../finding';
+import { webhooksNamedIn } from '../messages';
+import { conditionIs, type KubeObject } from '../objects';
+import { labelOf, ref, refTo } from '../ref';
+import { perSnapshot, type Snapshot } from '../snapshot';
 import {
   clusterVersionOf,
   complaintsOf,
   isControlPlaneUpdating,
   operatorsNamedByVersion,
   restlessOperators,
-} from './version';
-import { webhooksIntercepting, webhooksOf, type Operation, type Webhook } from './webhooks';
+} from '../openshift/version';
+import { webhooksIntercepting, webhooksOf, type Operation, type Webhook } from '../kubernetes/webhooks';
 
 /** Something that is waiting, and whose next request goes through a webhook. */
 export interface Victim {

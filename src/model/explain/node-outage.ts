@@ -1,16 +1,16 @@
-import { compact } from './collections';
-import { describeCommand, kubeletLogCommand } from './commands';
-import { isDeleting } from './deletions';
-import { drainsOf } from './drains';
+import { compact } from '../collections';
+import { describeCommand, kubeletLogCommand } from '../commands';
+import { isDeleting } from '../kubernetes/deletions';
+import { drainsOf } from '../drain/drains';
 import { fromCondition } from './evidence';
-import { link, type Finding } from './finding';
-import { daemonSays, hasPendingDrain, isCordoned, isMidUpdate, notReady } from './nodes';
-import type { Condition, Node } from './objects';
-import { haltedBy, poolRefOf } from './pools';
-import { refTo } from './ref';
-import { look } from './remedy';
-import type { Snapshot } from './snapshot';
-import { parseTime } from './time';
+import { link, type Finding } from '../finding';
+import { daemonSays, hasPendingDrain, isCordoned, isMidUpdate, notReady } from '../kubernetes/nodes';
+import type { Condition, Node } from '../objects';
+import { haltedBy, poolRefOf } from '../openshift/pools';
+import { refTo } from '../ref';
+import { look } from '../remedy';
+import type { Snapshot } from '../snapshot';
+import { parseTime } from '../time';
 
 /** Drained by the operator and then not ready: the reboot that is part of its update. */
 export const isRebooting = (snapshot: Snapshot, node: Node): boolean =>

@@ -1,5 +1,5 @@
-import { annotationField } from './field-path';
-import { conditionIs, conditionOf, type Condition, type Node } from './objects';
+import { annotationField } from '../field-path';
+import { conditionIs, conditionOf, type Condition, type Node } from '../objects';
 
 type DaemonAnnotation =
   | 'state'

@@ -1,17 +1,17 @@
-import { compact, groupBy, uniqueBy } from './collections';
-import { eventsAbout, eventText, eventTime, fromEvent } from './events';
-import { fromCondition, fromSignal } from './evidence';
-import type { Evidence } from './finding';
-import { drainingMachines } from './machines';
-import { evictionErrorsIn } from './messages';
-import { isOutdated, nodeOfSignal, nodeReports, observedNode, UNNAMED_NODE } from './node-reports';
-import { daemonSays, hasPendingDrain, isCordoned, isMidUpdate } from './nodes';
-import { conditionIs, type Node, type Pod } from './objects';
-import { mustLeave } from './pods';
-import { isSingleNodeOpenShift, poolOf } from './pools';
-import { follows, type EvictionError } from './signals';
-import { perSnapshot, type Snapshot } from './snapshot';
-import { latest, minutes, parseTime } from './time';
+import { compact, groupBy, uniqueBy } from '../collections';
+import { eventsAbout, eventText, eventTime, fromEvent } from '../kubernetes/events';
+import { fromCondition, fromSignal } from '../explain/evidence';
+import type { Evidence } from '../finding';
+import { drainingMachines } from '../openshift/machines';
+import { evictionErrorsIn } from '../messages';
+import { isOutdated, nodeOfSignal, nodeReports, observedNode, UNNAMED_NODE } from '../openshift/node-reports';
+import { daemonSays, hasPendingDrain, isCordoned, isMidUpdate } from '../kubernetes/nodes';
+import { conditionIs, type Node, type Pod } from '../objects';
+import { mustLeave } from '../kubernetes/pods';
+import { isSingleNodeOpenShift, poolOf } from '../openshift/pools';
+import { follows, type EvictionError } from '../signals';
+import { perSnapshot, type Snapshot } from '../snapshot';
+import { latest, minutes, parseTime } from '../time';
 
 /** A drain that is running against a node, as far as objects show. */
 export interface Drain {

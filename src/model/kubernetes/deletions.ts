@@ -1,16 +1,16 @@
-import { append, compact, groupBy } from './collections';
-import { DELETIONS } from './coverage';
-import { drainAwaiting, podsToLeave } from './drains';
-import { fromField } from './evidence';
-import { link, type Evidence, type Link } from './finding';
-import { groupOf, pluralOf } from './kinds';
-import { drainingMachines } from './machines';
-import { isKind, type KubeObject, type ObjectOf, type Pod } from './objects';
+import { append, compact, groupBy } from '../collections';
+import { DELETIONS } from '../coverage';
+import { drainAwaiting, podsToLeave } from '../drain/drains';
+import { fromField } from '../explain/evidence';
+import { link, type Evidence, type Link } from '../finding';
+import { groupOf, pluralOf } from '../kinds';
+import { drainingMachines } from '../openshift/machines';
+import { isKind, type KubeObject, type ObjectOf, type Pod } from '../objects';
 import { claimsOf } from './pods';
-import { labelOf, ref, refTo, sameObject } from './ref';
-import { perSnapshot, type Snapshot } from './snapshot';
-import { parseTime, seconds } from './time';
-import { capitalize } from './words';
+import { labelOf, ref, refTo, sameObject } from '../ref';
+import { perSnapshot, type Snapshot } from '../snapshot';
+import { parseTime, seconds } from '../time';
+import { capitalize } from '../words';
 
 /** Long enough for a working controller to have reacted. */
 export const SETTLING_TIME = seconds(30);

@@ -1,11 +1,11 @@
-import { command, getCommand } from './commands';
-import { knowledgeOf } from './finalizers/knowledge';
-import { controllerOf, isKind, type KubeObject, type Pod } from './objects';
-import { emptyDirsOf, isFinished } from './pods';
-import { labelOf } from './ref';
-import { look, runnable, targetOf, type Remedy } from './remedy';
-import type { Snapshot } from './snapshot';
-import { listOf } from './words';
+import { command, getCommand } from '../commands';
+import { knowledgeOf } from '../finalizers/knowledge';
+import { controllerOf, isKind, type KubeObject, type Pod } from '../objects';
+import { emptyDirsOf, isFinished } from '../kubernetes/pods';
+import { labelOf } from '../ref';
+import { look, runnable, targetOf, type Remedy } from '../remedy';
+import type { Snapshot } from '../snapshot';
+import { listOf } from '../words';
 
 export const inspect = (snapshot: Snapshot, object: KubeObject): Remedy =>
   look(`Inspect ${labelOf(object)}`, getCommand(snapshot, object));

@@ -1,4 +1,4 @@
-import type { Budget } from './objects';
+import type { Budget } from '../objects';
 
 /** An operator that shuts a budget on purpose and opens or deletes it when a drain is safe. */
 export interface Guardian {
