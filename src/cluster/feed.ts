@@ -28,6 +28,8 @@ export interface FeedHost {
   onChange?: () => void;
   /** Resolves when this feed's next poll may run. */
   turn(feed: Feed): Promise<void>;
+  /** Whether every object of this type has been read anyway. A watch may end, so only a one-shot read counts. */
+  listsAll(type: string): boolean;
 }
 
 /** The answer to one query, kept current by a watch or by polling, with what is known of its completeness. */
@@ -122,7 +124,7 @@ export class Feed implements Follower {
   private reader(mayBeStale: boolean): (signal: AbortSignal) => Promise<Answer> {
     const { api, query } = this;
     if (query.type === CONTENTS) return contentsSurvey(api, query.namespace ?? '');
-    if (query.type === DELETIONS) return (signal) => sweepDeletions(api, signal);
+    if (query.type === DELETIONS) return (signal) => sweepDeletions(api, (type) => this.host.listsAll(type), signal);
     if (query.type === LOG) return (signal) => readLogTails(api, query, signal);
     return async (signal) =>
       listAll(api.transport, await api.discovery.resolve(query.type), query, { signal, mayBeStale });

@@ -1,3 +1,4 @@
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { hasStatus } from '../model/cluster-port';
 import { compact } from '../model/collections';
 import type { Query } from '../model/coverage';
@@ -19,6 +20,9 @@ interface Page {
   metadata?: { continue?: string; resourceVersion?: string };
   items?: unknown[] | null;
 }
+
+/** Small enough that a page of pods parses without a stall, and is collected while still young. */
+const PAGE_SIZE = 250;
 
 /** Kinds whose bodies are private or large, and never leave the server. */
 const isBodyUnwanted = ({ type }: Resource, query: Query) =>
@@ -55,17 +59,29 @@ export async function listAll(
   options: ListOptions = {},
 ): Promise<{ objects: KubeObject[]; resourceVersion: string }> {
   const request = requestFor(resource, query, options, 'PartialObjectMetadataList');
-  let objects: KubeObject[] = [];
+  const limit = options.pageSize ?? (request.accept ? 2 * PAGE_SIZE : PAGE_SIZE);
+  let ahead: { token: string; page: Promise<Page> } | undefined;
+  /** The page being worked on. Only the one after it is fetched ahead. */
   let next: string | undefined;
+  const fetchPage = (token: string | undefined): Promise<Page> => {
+    const paging = options.mayBeStale && !token ? { resourceVersion: '0' } : { limit, continue: token };
+    // The token comes before the items, so the server can prepare the next page while this one is parsed.
+    return transport.json<Page>({ ...request, query: { ...request.query, ...paging } }, async (text) => {
+      const following = /^[^[]*"continue":"([\w=-]+)"/.exec(text.slice(0, 2000))?.[1];
+      if (!following || token !== next) return;
+      ahead = { token: following, page: fetchPage(following) };
+      ahead.page.catch(() => {});
+      await yieldToOthers();
+    });
+  };
+  let objects: KubeObject[] = [];
   for (let restarts = 0; ;) {
     let page: Page;
     try {
-      const paging =
-        options.mayBeStale && !next ? { resourceVersion: '0' } : { limit: options.pageSize ?? 500, continue: next };
-      page = await transport.json<Page>({ ...request, query: { ...request.query, ...paging } });
+      page = await (ahead && ahead.token === next ? ahead.page : fetchPage(next));
     } catch (error) {
       if (!hasStatus(error, 410) || ++restarts > 2) throw error;
-      [objects, next] = [[], undefined];
+      [objects, next, ahead] = [[], undefined, undefined];
       continue;
     }
     // An answer that is not a list must never read as "nothing there".

@@ -59,6 +59,10 @@ export class Store implements Observer, FeedHost {
     await Promise.all(this.loading().flatMap((feed) => (feed.query.type === DELETIONS ? [] : feed.loaded)));
   }
 
+  listsAll(type: string): boolean {
+    return !this.onChange && this.feeds.get(queryKey({ type }))?.coverage.state === 'complete';
+  }
+
   /** Watches cost nothing while quiet, so only polling stops when nobody is looking. */
   setPolling(isOn: boolean): void {
     this.resume();

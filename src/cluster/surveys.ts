@@ -117,12 +117,17 @@ export function contentsSurvey(api: Api, namespace: string): (signal: AbortSigna
 }
 
 /** Finds what is overdue for deletion anywhere, from metadata alone. Each find becomes a query of its own. */
-export async function sweepDeletions(api: Api, signal: AbortSignal): Promise<Answer> {
+export async function sweepDeletions(
+  api: Api,
+  isListed: (type: string) => boolean,
+  signal: AbortSignal,
+): Promise<Answer> {
   const { resources, failed: undiscovered } = await api.discovery.everything();
   const wanted = resources.filter(
     (each) =>
       isDeletable(each) &&
       !HAVE_THEIR_OWN_WATCH.has(each.type) &&
+      !isListed(each.type) &&
       (BUILT_IN_WORTH_SWEEPING.has(each.type) || !BUILT_IN_GROUP.test(groupOf(each.apiVersion))),
   );
   const keep = ({ metadata }: KubeObject) =>

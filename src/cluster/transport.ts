@@ -56,10 +56,12 @@ export class Transport {
   }
 
   /** Reads are repeated after a throttle, a server error or a broken connection. Writes never are. */
-  async json<T>(request: Request): Promise<T> {
+  async json<T>(request: Request, beforeParsing?: (text: string) => Promise<void>): Promise<T> {
     for (let attempt = 1; ; attempt++) {
       try {
-        return JSON.parse(await this.text(request)) as T;
+        const answer = await this.text(request);
+        await beforeParsing?.(answer);
+        return JSON.parse(answer) as T;
       } catch (thrown) {
         const error =
           thrown instanceof SyntaxError

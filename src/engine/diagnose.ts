@@ -17,6 +17,8 @@ export function* diagnosisSteps(snapshot: Snapshot, rules: readonly Rule[] = RUL
   let rehearsal: NodeVerdict[] | undefined;
   if (snapshot.options.rehearsal) {
     rehearsal = [];
+    const { nodes = [], pools = [] } = snapshot.options.rehearsal;
+    if (!nodes.length && !pools.length) snapshot.list('Pod');
     for (const node of rehearsedNodes(snapshot)) {
       rehearsal.push(rehearse(snapshot, node));
       yield;
