@@ -14,6 +14,7 @@ import { RULES } from './registry';
 export function* diagnosisSteps(snapshot: Snapshot, rules: readonly Rule[] = RULES): Generator<void, Diagnosis> {
   // Asked for whole, so that a live source watches them once instead of object by object.
   for (const type of ['Node', 'Namespace', 'PodDisruptionBudget']) snapshot.list(type);
+  yield;
   let rehearsal: NodeVerdict[] | undefined;
   if (snapshot.options.rehearsal) {
     rehearsal = [];
@@ -38,7 +39,9 @@ export function* diagnosisSteps(snapshot: Snapshot, rules: readonly Rule[] = RUL
   }
   const upgrade = upgradeOf(snapshot);
   const { causes, gaps, stalled } = findRoots(findings, upgrade?.stage === 'control-plane');
+  yield;
   const states = { pools: poolStates(snapshot), nodes: nodeStates(snapshot), operators: operatorStates(snapshot) };
+  yield;
   const allGaps = [...gaps, ...coverageGaps(snapshot), ...(snapshot.data.gaps ?? []), ...failures];
   return {
     snapshot,

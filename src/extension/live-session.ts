@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { LogOutputChannel } from 'vscode';
 import { WritePath } from '../actions/write-path';
 import type { Connection } from '../cluster/connection';
@@ -123,6 +124,7 @@ export class LiveSession implements Session {
     while (!this.connection.closed.aborted && !this.isGreeted) {
       try {
         await this.connection.greet();
+        await this.readTheEssentials();
         this.isGreeted = true;
         this.log.info(printable(`Connected to ${this.connection.context} at ${this.connection.server}`));
         return this.rediagnose();
@@ -131,9 +133,15 @@ export class LiveSession implements Session {
         // Rejected credentials need a new login, which a change of the kubeconfig announces.
         if (!isPassing(error) || error.status === 401) return;
         await this.connection.untilReachable().catch(() => {});
-        await new Promise((resolve) => setTimeout(resolve, 500));
+        await sleep(500);
       }
     }
+  }
+
+  /** Nodes and pools go first, so that the other watches do not hold up the tree. */
+  private async readTheEssentials(): Promise<void> {
+    this.store.want([{ type: 'Node' }, { type: 'MachineConfigPool' }]);
+    await Promise.race([this.store.loaded(), sleep(seconds(1))]);
   }
 
   private setProblem(problem: string | undefined): void {

@@ -1,5 +1,6 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { basename } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { EventEmitter, ProgressLocation, window, workspace, type Disposable, type LogOutputChannel } from 'vscode';
 import type { WorkerTask } from '../dump/worker-client';
 import { messageOf, named, printable } from '../model/words';
@@ -53,11 +54,10 @@ export class Sources implements Disposable {
     if (this.runningDrains().length && !(await this.mayLeave())) return;
     this.replace(undefined, { reason: 'connecting' });
     this.wanted = { context };
-    const [{ Connection }, { kubeconfigFiles, NoKubeconfig }, { LiveSession }] = await Promise.all([
-      import('../cluster/connection'),
-      import('../cluster/kubeconfig'),
-      import('./live-session'),
-    ]);
+    // Loading each of these takes a while, so each gets a turn of the event loop to itself.
+    const { kubeconfigFiles, NoKubeconfig } = await nextTurn().then(() => import('../cluster/kubeconfig'));
+    const { Connection } = await nextTurn().then(() => import('../cluster/connection'));
+    const { LiveSession } = await nextTurn().then(() => import('./live-session'));
     const choice = { kubeconfig: settings.kubeconfig, context };
     try {
       const connection = await Connection.open(choice);

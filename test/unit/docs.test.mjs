@@ -24,7 +24,7 @@ Only root causes are shown: a finding that another one explains becomes a step i
 | risk | Would hold up the next one |
 | notice | Worth knowing |
 
-A cause takes the severity of the worst thing that it holds up. The stuck threshold is five minutes, unless [a setting](settings.md) or \`--stuck-after\` changes it.
+A cause takes the severity of the worst thing that it holds up. The stuck threshold is five minutes, unless [a setting](settings.md) or \`--stuck-after\` changes it. What has no start time counts as old. A drain by hand leaves no trace but its cordon, so any cordoned node counts as draining.
 `;
   const sections = Object.entries(RULES_BY_SECTION).flatMap(([title, rules]) => [
     `## ${title}\n`,
