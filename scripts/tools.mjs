@@ -4,7 +4,7 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
-export const CACHE =
+const CACHE =
   process.env.UPGRADE_DOCTOR_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'upgrade-doctor');
 export const KUBERNETES = { 1.34: '1.34.3', 1.17: '1.17.5' };
 const CODE_SERVER = '4.114.0';

@@ -8,7 +8,7 @@ import { listOf, named } from '../model/words';
 import { DrainStop, type DrainContext } from './drain-context';
 import type { PodLedger } from './pod-ledger';
 
-export const NOT_SELECTED = 'does not match the pod selector';
+const NOT_SELECTED = 'does not match the pod selector';
 
 async function daemonSetIsGone(context: DrainContext, pod: Pod): Promise<boolean> {
   if (!isDaemonSetPod(pod)) return false;

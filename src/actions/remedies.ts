@@ -40,7 +40,7 @@ function whyUnneeded(action: Action, object: KubeObject | undefined, uid: string
 }
 
 /** Where the action would fight the Machine Config Operator. */
-export function operatorConflict(action: Action, object: KubeObject): string | undefined {
+function operatorConflict(action: Action, object: KubeObject): string | undefined {
   if (!isKind(object, 'Node') || !daemonSays(object, 'state')) return undefined;
   if (action.type === 'uncordon') {
     return isMidUpdate(object)

@@ -11,7 +11,7 @@ import type { DrainContext } from './drain-context';
 import type { Entry } from './pod-ledger';
 import { pause } from './waiting';
 
-export const DEFAULT_VOLUME_TIMEOUT = seconds(30);
+const DEFAULT_VOLUME_TIMEOUT = seconds(30);
 
 type Volume = ObjectOf<'PersistentVolume'>;
 

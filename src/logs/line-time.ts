@@ -21,7 +21,7 @@ export function timeOfLine(line: string): number | undefined {
   return Number.isNaN(time) ? undefined : time;
 }
 
-export const hasYear = (time: number): boolean => new Date(time).getUTCFullYear() !== NO_YEAR;
+const hasYear = (time: number): boolean => new Date(time).getUTCFullYear() !== NO_YEAR;
 
 /** Gives yearless times the latest year that does not put them after the snapshot. */
 export function assumeYears(signals: Signal[], asOf: number): Signal[] {

@@ -4,7 +4,7 @@ import type { Snapshot } from './snapshot';
 import { printable } from './words';
 
 /** Quotes for a POSIX shell, so that cluster text stays one argument. */
-export const shellQuote = (word: string): string =>
+const shellQuote = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${printable(word).replaceAll("'", `'\\''`)}'`;
 
 /** A command in the client that the user has: `oc` on OpenShift, `kubectl` elsewhere. */

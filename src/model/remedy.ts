@@ -41,7 +41,7 @@ export interface PatchStep {
   value?: unknown;
 }
 
-export const uidTest = (uid: string | undefined): PatchStep[] =>
+const uidTest = (uid: string | undefined): PatchStep[] =>
   uid ? [{ op: 'test', path: '/metadata/uid', value: uid }] : [];
 
 /** Fails, rather than removing another entry, if the object was replaced or its list has changed. */
@@ -60,7 +60,7 @@ export const patchCommand = (snapshot: Snapshot, object: KubeObject | Ref, patch
     JSON.stringify(patch),
   );
 
-export function commandFor(snapshot: Snapshot, action: Action): string {
+function commandFor(snapshot: Snapshot, action: Action): string {
   const { target, uid } = action;
   switch (action.type) {
     case 'cordon':

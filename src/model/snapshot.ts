@@ -16,7 +16,7 @@ import { typeOfRef, type Ref } from './ref';
 import type { Fact, LogComponent, Signal, SignalOf } from './signals';
 import { formatDuration, minutes, parseTime } from './time';
 
-export const DEFAULT_STUCK_AFTER = minutes(5);
+const DEFAULT_STUCK_AFTER = minutes(5);
 
 /** Plain data, so that it can cross a thread. */
 export interface SnapshotData {

@@ -5,10 +5,16 @@ import { keyOf, labelOf, nameOf, sameObject } from '../model/ref';
 import type { Risk } from '../model/remedy';
 import { formatTime } from '../model/time';
 import { capitalize, count, excerpt, listOf } from '../model/words';
-import { capped, iconOfKind, type Row } from './rows';
-import { freshnessOf, progressOf, RISK_WORDS, verdictOf, versionsOf } from './verdict';
-
-type Look = Pick<Row, 'icon' | 'tone'>;
+import { capped, iconOfKind, type Look, type Row } from './rows';
+import {
+  describeRehearsal,
+  freshnessOf,
+  progressOf,
+  REHEARSAL_WORDS,
+  RISK_WORDS,
+  verdictOf,
+  versionsOf,
+} from './verdict';
 
 const SEVERITY_LOOKS: Record<Severity, Look> = {
   blocker: { icon: 'error', tone: 'error' },
@@ -20,11 +26,11 @@ const RISK_LOOKS: Record<Risk, Look> = {
   disruptive: { icon: 'warning', tone: 'warning' },
   dataLoss: { icon: 'flame', tone: 'error' },
 };
-const VERDICT_LOOKS: Record<NodeVerdict['verdict'], Look & { words: string }> = {
-  blocks: { icon: 'error', tone: 'error', words: 'would block' },
-  'may-block': { icon: 'warning', tone: 'warning', words: 'may block' },
-  unknown: { icon: 'question', tone: 'muted', words: 'cannot be judged' },
-  drains: { icon: 'pass', tone: 'ok', words: 'would drain' },
+const VERDICT_LOOKS: Record<NodeVerdict['verdict'], Look> = {
+  blocks: { icon: 'error', tone: 'error' },
+  'may-block': { icon: 'warning', tone: 'warning' },
+  unknown: { icon: 'question', tone: 'muted' },
+  drains: { icon: 'pass', tone: 'ok' },
 };
 const MOST_CAUSES = 200;
 
@@ -169,7 +175,7 @@ function readinessRow(readiness: Diagnosis, canWrite: boolean): Row {
     const children = nodes
       .toSorted((a, b) => order.indexOf(a.verdict) - order.indexOf(b.verdict))
       .map(({ node, verdict, blockedBy, podsToEvict, podsLosingData }): Row => {
-        const { words, ...look } = VERDICT_LOOKS[verdict];
+        const [words, look] = [REHEARSAL_WORDS[verdict], VERDICT_LOOKS[verdict]];
         const description = `${words}${blockedBy.length ? ` on ${listOf(blockedBy)}` : ''}`;
         const object = { kind: 'Node', name: node };
         return {
@@ -184,11 +190,10 @@ function readinessRow(readiness: Diagnosis, canWrite: boolean): Row {
           place: { object },
         };
       });
-    const draining = nodes.filter(({ verdict }) => verdict === 'drains').length;
     return {
       id: `readiness/pool/${pool}`,
       label: pool ? `Pool ${pool}` : 'Nodes',
-      description: `${draining} of ${nodes.length} would drain`,
+      description: describeRehearsal(nodes),
       icon: 'layers',
       children,
     };

@@ -2,28 +2,14 @@ import { compact, groupBy } from '../model/collections';
 import { CONTENTS, type CoverageState, type Query } from '../model/coverage';
 import { deletionTime, isDeleting, isStuck, terminatingNamespaces } from '../model/kubernetes/deletions';
 import type { Diagnosis } from '../model/diagnosis';
-import type { PodProgress } from '../model/drain/drain-events';
-import { daemonField } from '../model/kubernetes/nodes';
 import type { KubeObject } from '../model/objects';
-import { keyOf, labelOf, nameOf, ref, refTo } from '../model/ref';
+import { keyOf, labelOf, ref, refTo } from '../model/ref';
 import type { Snapshot } from '../model/snapshot';
-import type { NodeState } from '../model/openshift/upgrade';
 import { capitalize, count, excerpt, listOf } from '../model/words';
-import { endingLines, podDetail, podStatus, type DrainBoard } from './drain-board';
-import { capped, iconOfKind, type Row } from './rows';
-import { describeNode, describePool, isAtRest, troubleRank } from './verdict';
+import { nodeRows, type ClusterViewState } from './node-rows';
+import { capped, iconOfKind, type Look, type Row } from './rows';
+import { describePool, isAtRest } from './verdict';
 
-type Look = Pick<Row, 'icon' | 'tone'>;
-
-export interface ClusterViewState {
-  isLive: boolean;
-  canWrite: boolean;
-  boards: ReadonlyMap<string, DrainBoard>;
-  now: number;
-}
-
-/** More nodes at rest than this are folded away. */
-const MOST_UNFOLDED = 12;
 const CAVEATS: Partial<Record<CoverageState, string>> = {
   loading: 'loading…',
   stale: 'stale',
@@ -31,17 +17,6 @@ const CAVEATS: Partial<Record<CoverageState, string>> = {
   failed: 'could not be read',
   'not-collected': 'not collected',
 };
-const POD_LOOKS: Record<PodProgress['state'], Look> = {
-  blocked: { icon: 'error', tone: 'error' },
-  terminating: { icon: 'watch', tone: 'info' },
-  evicting: { icon: 'sign-out', tone: 'info' },
-  waiting: { icon: 'circle-outline' },
-  gone: { icon: 'check', tone: 'ok' },
-  stays: { icon: 'pinned', tone: 'muted' },
-};
-
-export const nodeRowId = (name: string): string => `nodes/node/${name}`;
-
 function section(
   snapshot: Snapshot,
   id: string,
@@ -64,112 +39,6 @@ function section(
     children,
     expanded: true,
   };
-}
-
-function nodeLook(node: NodeState): Look {
-  if (node.degraded) return { icon: 'error', tone: 'error' };
-  const byRank: Look[] = [
-    {},
-    { icon: 'debug-disconnect', tone: 'error' },
-    { icon: 'sync', tone: 'info' },
-    { icon: 'circle-slash', tone: 'warning' },
-  ];
-  const atRest: Look =
-    node.phase === 'Paused'
-      ? { icon: 'debug-pause', tone: 'muted' }
-      : node.phase === 'Pending'
-        ? { icon: 'clock', tone: 'muted' }
-        : node.ready
-          ? { icon: 'pass', tone: 'ok' }
-          : { icon: 'question', tone: 'muted' };
-  return byRank[troubleRank(node)] ?? atRest;
-}
-
-function drainRows(board: DrainBoard, id: string, now: number): Row[] {
-  const pods = board.pods().map((progress): Row => ({
-    id: `${id}/pod/${progress.uid}`,
-    label: nameOf(progress.pod),
-    description: podStatus(progress, now),
-    tooltip: [`Pod ${nameOf(progress.pod)}`, capitalize(podDetail(progress, now))],
-    ...POD_LOOKS[progress.state],
-    place: progress.state === 'gone' ? undefined : { object: progress.blocker?.object ?? progress.pod },
-  }));
-  const verdict = board.end?.safeToReboot?.verdict;
-  const lines = board.end ? endingLines(board.node, board.end, now, 10) : [];
-  const label = verdict
-    ? { safe: 'Safe to reboot', 'not-safe': 'Not safe to reboot', unknown: 'Reboot safety unknown' }[verdict]
-    : board.end?.message;
-  return compact<Row>([
-    label && {
-      id: `${id}/ending`,
-      label,
-      tooltip: lines,
-      icon: verdict === 'safe' ? 'pass' : 'warning',
-      tone: verdict === 'safe' ? 'ok' : 'warning',
-    },
-    ...pods,
-  ]);
-}
-
-function nodeRows(
-  parent: string,
-  nodes: NodeState[],
-  view: ClusterViewState,
-  newestKubelet: string | undefined,
-): Row[] {
-  const rowFor = (node: NodeState): Row => {
-    const id = `${parent}/node/${node.name}`;
-    const board = view.boards.get(node.name);
-    const isBehind = node.kubeletVersion !== newestKubelet && node.kubeletVersion;
-    const state = describeNode(node);
-    return {
-      id,
-      label: node.name,
-      description: board
-        ? `${board.mode === 'watch' ? 'watching' : 'drain'}: ${board.summary(view.now)}`
-        : compact([state, isBehind && `kubelet ${node.kubeletVersion}`]).join(', '),
-      tooltip: compact([
-        `Node ${node.name}: ${state}`,
-        compact([
-          node.controlPlane && 'control plane',
-          node.pool && `pool ${node.pool}`,
-          node.kubeletVersion && `kubelet ${node.kubeletVersion}`,
-        ]).join(', '),
-      ]),
-      ...(board && !board.end ? { icon: 'sync~spin', tone: 'info' } : nodeLook(node)),
-      context: compact([
-        'node',
-        view.isLive && 'live',
-        view.canWrite && 'writable',
-        node.cordoned ? 'cordoned' : 'schedulable',
-      ]).join(' '),
-      place: {
-        object: ref('Node', node.name),
-        field: node.degraded
-          ? daemonField('reason')
-          : node.ready === false
-            ? 'status.conditions[type=Ready]'
-            : undefined,
-      },
-      children: board && drainRows(board, id, view.now),
-      expanded: parent === 'nodes',
-    };
-  };
-  const rank = (node: NodeState) => (view.boards.has(node.name) ? -1 : troubleRank(node));
-  const sorted = nodes.toSorted((a, b) => rank(a) - rank(b));
-  const quiet = sorted.filter((node) => isAtRest(node) && !view.boards.has(node.name));
-  if (quiet.length <= MOST_UNFOLDED) return sorted.map(rowFor);
-  const phases = [...groupBy(quiet, ({ phase }) => phase)].flatMap(([phase, alike]) =>
-    phase ? `${alike.length} ${phase}` : [],
-  );
-  const folded: Row = {
-    id: `${parent}/at-rest`,
-    label: `${quiet.length} nodes at rest`,
-    description: phases.join(', '),
-    icon: 'folder',
-    children: quiet.map(rowFor),
-  };
-  return [...sorted.slice(0, sorted.length - quiet.length).map(rowFor), folded];
 }
 
 function namespaceRow(snapshot: Snapshot, namespace: KubeObject): Row {

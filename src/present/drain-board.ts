@@ -70,7 +70,7 @@ export function podStatus({ state, since, graceEnds, blocker, reason }: PodProgr
 export const podDetail = (progress: PodProgress, now: number): string =>
   progress.blocker ? `blocked by ${describeObstacle(progress.blocker)}` : podStatus(progress, now);
 
-export function rebootWords({ verdict, reasons }: RebootVerdict): string {
+function rebootWords({ verdict, reasons }: RebootVerdict): string {
   if (verdict === 'safe') return 'Safe to reboot: its pods have ended and their volumes are released.';
   return `${verdict === 'not-safe' ? 'Not safe to reboot' : 'Whether it is safe to reboot is unknown'}: ${listOf(reasons, 6)}.`;
 }

@@ -51,7 +51,12 @@ export function impactOf({ causes, upgrade, pools, snapshot }: Diagnosis): { que
       'How involved is remediation?',
       [
         cause ? 'An administrator has to act.' : 'None is needed.',
-        ...changes.slice(0, 3).map(({ title, risk }) => `${title} (${RISK_WORDS[risk]}).`),
+        ...changes
+          .slice(0, 3)
+          .map(
+            ({ title, risk }) =>
+              `${risk === 'dataLoss' ? 'Only as a last resort: ' : ''}${title} (${RISK_WORDS[risk]}).`,
+          ),
         cause && 'Time needed: unknown.',
       ],
     ],

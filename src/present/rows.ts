@@ -28,6 +28,8 @@ export interface Row {
   remedy?: Remedy;
 }
 
+export type Look = Pick<Row, 'icon' | 'tone'>;
+
 const KIND_ICONS = new Map([
   ['ClusterVersion', 'versions'],
   ['ClusterOperator', 'gear'],

@@ -3,12 +3,13 @@ import type { Cause, Diagnosis, NodeVerdict } from '../model/diagnosis';
 import type { Severity } from '../model/finding';
 import { labelOf } from '../model/ref';
 import { formatTime } from '../model/time';
-import { capitalize, count, listOf, printable } from '../model/words';
+import { capitalize, listOf, printable } from '../model/words';
 import { hanging, type Paint, type Terminal } from './terminal';
 import {
   causeHeading,
   describeNode,
   describePool,
+  describeRehearsal,
   isAtRest,
   progressOf,
   RISK_WORDS,
@@ -75,14 +76,9 @@ function rehearsalLines(verdicts: NodeVerdict[], terminal: Terminal): string[] {
         ({ verdict, blockedBy }) => `${verdict === 'blocks' ? 'would' : 'may'} block on ${listOf(blockedBy)}`,
       ),
     ];
-    const unknown = having('unknown').length;
     return [
       '',
-      terminal.paint.bold(
-        printable(
-          `${pool ? `Pool ${pool}` : 'Nodes'}: ${having('drains').length} of ${count(nodes.length, 'node')} would drain${unknown ? `; ${unknown} cannot be judged` : ''}`,
-        ),
-      ),
+      terminal.paint.bold(printable(`${pool ? `Pool ${pool}` : 'Nodes'}: ${describeRehearsal(nodes)}`)),
       ...capped(held.map(([why, alike]) => `${listOf(alike.map(({ node }) => node))} ${why}`)).flatMap((line) =>
         hanging('  - ', line, terminal),
       ),

@@ -1,6 +1,6 @@
 import { compact } from '../model/collections';
 import { DELETIONS, isConclusive, LOG } from '../model/coverage';
-import type { Cause, Diagnosis } from '../model/diagnosis';
+import type { Cause, Diagnosis, NodeVerdict } from '../model/diagnosis';
 import type { Severity } from '../model/finding';
 import { labelOf } from '../model/ref';
 import type { Risk } from '../model/remedy';
@@ -8,6 +8,13 @@ import type { NodeState, PoolState, Upgrade } from '../model/openshift/upgrade';
 import { capitalize, count, listOf } from '../model/words';
 
 export const RISK_WORDS: Record<Risk, string> = { safe: 'safe', disruptive: 'disruptive', dataLoss: 'can lose data' };
+
+export const REHEARSAL_WORDS: Record<NodeVerdict['verdict'], string> = {
+  blocks: 'would block',
+  'may-block': 'may block',
+  unknown: 'cannot be judged',
+  drains: 'would drain',
+};
 
 export const withSeverity = ({ causes }: Diagnosis, severity: Severity): Cause[] =>
   causes.filter((cause) => cause.severity === severity);
@@ -43,6 +50,15 @@ export const describeNode = ({ phase, degraded, ready, cordoned }: NodeState): s
     phase ?? (ready && 'Ready'),
     cordoned && 'cordoned',
   ]).join(', ') || 'state unknown';
+
+/** `2 would drain, 1 would block`. */
+export function describeRehearsal(nodes: NodeVerdict[]): string {
+  const tallies = Object.entries(REHEARSAL_WORDS).map(([verdict, words]) => {
+    const amount = nodes.filter((node) => node.verdict === verdict).length;
+    return amount > 0 && `${count(amount, 'node')} ${words}`;
+  });
+  return compact(tallies).join(', ');
+}
 
 /** Lower is worse. */
 export function troubleRank({ degraded, ready, cordoned, phase }: NodeState): number {

@@ -24,7 +24,7 @@ export function commandsFor(
     {
       title: 'Show the cause in the sidebar',
       command: EDITOR_COMMANDS.showCause,
-      arguments: [{ causeId: cause?.id, target: subject.target, uri: document.uri }],
+      arguments: [{ target: subject.target, uri: document.uri }],
     },
     blocker && { title: 'Open the blocking object', command: EDITOR_COMMANDS.openBlocker, arguments: [blocker] },
     {

@@ -204,7 +204,7 @@ class Marker {
         (cause) => cause.rule !== 'stuck-finalizer' && cause.basis !== 'symptom' && object.metadata.finalizers?.length,
       );
     const cause =
-      this.causesHolding.get(keyOf(object))?.[0] ??
+      this.causesHolding.get(keyOf(object))?.find(({ basis }) => basis !== 'symptom') ??
       own ??
       (known && !sameObject(known.object, object) ? known : undefined);
     return cause && !isOver ? `Cause: ${cause.summary}` : undefined;

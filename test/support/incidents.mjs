@@ -16,7 +16,7 @@ import {
 } from './objects.mjs';
 import { until } from './waiting.mjs';
 
-export const OPENSHIFT_DEFINITIONS = [
+const OPENSHIFT_DEFINITIONS = [
   definition('config.openshift.io', 'ClusterVersion'),
   definition('config.openshift.io', 'ClusterOperator'),
   definition('machineconfiguration.openshift.io', 'MachineConfigPool'),

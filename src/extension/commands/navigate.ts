@@ -4,7 +4,7 @@ import { withClientFlags } from '../../model/commands';
 import { sameObject, type Ref } from '../../model/ref';
 import { isRecord } from '../../model/shape';
 import { causeRowId } from '../../present/cause-rows';
-import { nodeRowId } from '../../present/cluster-rows';
+import { nodeRowId } from '../../present/node-rows';
 import type { BlockerArgument } from '../../protocol/language';
 import type { App } from '../app';
 import { inform } from '../notices';

@@ -34,7 +34,7 @@ export interface Obstacle {
   object?: Ref;
 }
 
-export const OUTLOOK_WORDS: Record<Outlook, string> = {
+const OUTLOOK_WORDS: Record<Outlook, string> = {
   clears: 'This should clear by waiting.',
   never: 'Waiting will not clear this.',
   unknown: 'This may or may not clear by waiting.',
@@ -102,7 +102,7 @@ function evictionObstacles(snapshot: Snapshot, pod: Pod, spenders: Map<Budget | 
   ]);
 }
 
-export function budgetObstacle(snapshot: Snapshot, budget: Budget, sharing: Pod[]): Obstacle | undefined {
+function budgetObstacle(snapshot: Snapshot, budget: Budget, sharing: Pod[]): Obstacle | undefined {
   const status = stateOf(snapshot, budget);
   const obstacle = (why: string, outlook: Outlook): Obstacle => ({
     kind: 'budget',

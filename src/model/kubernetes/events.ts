@@ -6,7 +6,7 @@ import { perSnapshot, type Snapshot } from '../snapshot';
 import { parseTime } from '../time';
 import { count, excerpt } from '../words';
 
-export const subjectOf = (event: KubeEvent) => event.involvedObject ?? event.regarding;
+const subjectOf = (event: KubeEvent) => event.involvedObject ?? event.regarding;
 
 export const eventText = (event: KubeEvent): string => event.message ?? event.note ?? '';
 

@@ -50,7 +50,7 @@ export function notReady(node: Node | undefined): Condition | undefined {
 export const unhealthyCondition = (node: Node): Condition | undefined =>
   notReady(node) ?? conditionIs(node, 'DiskPressure', 'True') ?? conditionIs(node, 'NetworkUnavailable', 'True');
 
-export const hasRole = (node: Node, role: string): boolean =>
+const hasRole = (node: Node, role: string): boolean =>
   node.metadata.labels?.[`node-role.kubernetes.io/${role}`] !== undefined;
 
 export const isControlPlane = (node: Node): boolean => hasRole(node, 'master') || hasRole(node, 'control-plane');

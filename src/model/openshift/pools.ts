@@ -83,7 +83,7 @@ export const rolloutsOf = perSnapshot((snapshot): Rollout[] =>
   }),
 );
 
-export const rolloutOf = (snapshot: Snapshot, node: string): Rollout | undefined =>
+const rolloutOf = (snapshot: Snapshot, node: string): Rollout | undefined =>
   rolloutsOf(snapshot).find(({ pool }) => pool === poolOf(snapshot, node));
 
 /** A percentage rounds down, and 0 means 1. */

@@ -52,7 +52,7 @@ export interface OperatorState {
   message: string;
 }
 
-export const hasWorkLeft = ({ pool, nodes, waiting }: Rollout): boolean =>
+const hasWorkLeft = ({ pool, nodes, waiting }: Rollout): boolean =>
   nodes.length
     ? waiting.length > 0 || nodes.some(isMidUpdate) || isUnapplied(pool)
     : (pool.status?.updatedMachineCount ?? 0) < (pool.status?.machineCount ?? 0);
@@ -74,7 +74,7 @@ function hasOutstandingNodes(snapshot: Snapshot): boolean {
   return kubeletVersions(snapshot).size > 1 || !snapshot.hasLasted(newest?.completionTime, days(14));
 }
 
-export const kubeletVersions = perSnapshot((snapshot) =>
+const kubeletVersions = perSnapshot((snapshot) =>
   groupBy(snapshot.list('Node').filter(kubeletVersion), kubeletVersion),
 );
 

@@ -48,7 +48,7 @@ const OPERATOR_MENTIONS = new RegExp(
   'g',
 );
 
-export const operatorsNamedIn = (message = ''): string[] =>
+const operatorsNamedIn = (message = ''): string[] =>
   unique([...message.matchAll(OPERATOR_MENTIONS)].flatMap((match) => compact(match.slice(1))[0]!.split(', ')));
 
 /** The operators that the version operator has given up waiting for, and those that it is waiting for. */

@@ -100,7 +100,7 @@ export const drainErrorNamesPod: Rule = {
         aspect: 'unready',
         severity: 'blocker',
         basis: 'message',
-        title: 'blocks the drain, says its error',
+        title: "named in the drain's error",
         summary: `Pod ${nameOf(object)} blocks ${known}: ${why}. ${source}`,
         explains: compact([
           ...nodes.map((node) => link('drain', ref('Node', node))),

@@ -33,7 +33,7 @@ export const drainWouldDestroyData: Rule = {
         yield {
           object: refTo(pod),
           severity: 'notice',
-          title: `${count(doomed.length, 'pod')} ${words.split(',')[0]}`,
+          title: loss === 'force' ? 'would not be re-created' : 'would lose emptyDir data',
           summary: `Draining ${scope} would delete ${count(doomed.length, 'pod')} ${words}: ${listOf(doomed.map((each) => nameOf(each.pod)))}.`,
           alike: doomed.map((each) => refTo(each.pod)),
           evidence: doomed

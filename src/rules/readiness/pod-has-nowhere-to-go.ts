@@ -24,7 +24,7 @@ export const podHasNowhereToGo: Rule = {
         object: refTo(pod),
         alike: alike.map((each) => refTo(each.pod)),
         severity: 'notice',
-        title: `${count(alike.length, 'pod')} with nowhere to go`,
+        title: 'would have nowhere to go',
         summary: `Draining ${scope} would leave ${count(alike.length, 'pod')} with nowhere to go (${listOf(alike.map((each) => nameOf(each.pod)))}): ${why}. Each stays Pending until its node is back.`,
         evidence: alike
           .slice(0, 10)
