@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { startControlPlane } from '../support/control-plane.mjs';
 import { playKubelet, STOPS_AFTER } from '../support/kubelet.mjs';
 import { budget, claim, merged, mounting, namespace, node, pod } from '../support/objects.mjs';
@@ -31,6 +31,7 @@ beforeAll(async () => {
     settings,
   });
 });
+afterEach(({ task }) => ide.screenshotIfFailed(task));
 afterAll(async () => {
   await ide?.stop();
   kubelet?.stop();

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { poolNode, pool } from '../support/objects.mjs';
 import { DATA, hasData } from '../support/public-data.mjs';
 import { until } from '../support/waiting.mjs';
@@ -10,6 +10,7 @@ let ide;
 beforeAll(async () => {
   ide = await openWorkbench({ settings: { 'workbench.colorTheme': 'Dark Modern' } });
 });
+afterEach(({ task }) => ide.screenshotIfFailed(task));
 afterAll(() => ide?.stop());
 
 async function openDump(kind, path) {

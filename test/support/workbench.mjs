@@ -98,10 +98,14 @@ export async function openWorkbench(options = {}) {
     webview: () => page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame'),
     async useTheme(theme, className) {
       await ide.run('Preferences: Color Theme');
-      await choice(theme).waitFor();
+      await page.locator('.quick-input-widget input[placeholder^="Select Color Theme"]').fill(theme);
       await ide.pick(theme);
       await page.locator(`.monaco-workbench.${className}`).waitFor();
       await sleep(500);
+    },
+    /** For `afterEach`. */
+    async screenshotIfFailed(task) {
+      if (task.result?.state === 'fail') await ide.screenshot(`failed-${task.name.replace(/\W+/g, '-')}`);
     },
     async screenshot(name, { keepsHover = false } = {}) {
       if (!keepsHover) await page.mouse.move(1000, 10);
