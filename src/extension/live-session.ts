@@ -166,10 +166,12 @@ export class LiveSession implements Session {
     try {
       const snapshot = new Snapshot(this.store.data(), { stuckAfter: settings.stuckAfter });
       const diagnosis = await diagnoseGently(snapshot, breather(this.connection.closed));
+      const { boards } = this.cluster;
+      for (const [node, board] of boards) if (board.isOutdatedBy(snapshot)) boards.delete(node);
       this.store.want(snapshot.demands.values());
       this.logChanges(diagnosis);
       this.diagnosis = diagnosis;
-      isAgeing = deletingObjects(snapshot).length > 0;
+      isAgeing = deletingObjects(snapshot).length > 0 || boards.size > 0;
       this.setProblem(this.store.blindness());
     } catch (error) {
       this.setProblem(messageOf(error));

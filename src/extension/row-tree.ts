@@ -29,15 +29,18 @@ const looksTheSame = (a: Row, b: Row) =>
   a.description === b.description &&
   a.icon === b.icon &&
   a.tone === b.tone &&
-  a.context === b.context &&
-  a.tooltip?.join() === b.tooltip?.join();
+  a.context === b.context;
 
-/** The topmost rows that differ. Refreshing a row refreshes what is under it. */
-const changedIds = (before: Row[], after: Row[]): string[] =>
+/**
+ * The topmost rows that differ. While a row refreshes, VS Code loses clicks on everything under it, so a new tooltip
+ * is a reason only if VS Code holds the old one.
+ */
+const changedIds = (before: Row[], after: Row[], hovered: ReadonlySet<string>): string[] =>
   after.flatMap((row, index) => {
     const old = before[index]!;
-    return looksTheSame(old, row) && isSameList(old.children, row.children)
-      ? changedIds(old.children ?? [], row.children ?? [])
+    const hasOldTooltip = hovered.has(row.id) && old.tooltip?.join() !== row.tooltip?.join();
+    return looksTheSame(old, row) && !hasOldTooltip && isSameList(old.children, row.children)
+      ? changedIds(old.children ?? [], row.children ?? [], hovered)
       : row.id;
   });
 
@@ -45,6 +48,8 @@ const changedIds = (before: Row[], after: Row[]): string[] =>
 export class RowTree implements TreeDataProvider<string> {
   roots: Row[] = [];
   private index = new Map<string, { row: Row; parent?: string }>();
+  /** Rows whose tooltip VS Code has asked for since it last drew them. */
+  private readonly hovered = new Set<string>();
   private readonly changed = new EventEmitter<string[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
 
@@ -59,7 +64,7 @@ export class RowTree implements TreeDataProvider<string> {
       }
     };
     add(roots);
-    const ids = isSameList(before, roots) ? changedIds(before, roots) : undefined;
+    const ids = isSameList(before, roots) ? changedIds(before, roots, this.hovered) : undefined;
     if (ids?.length !== 0) this.changed.fire(ids);
   }
 
@@ -76,6 +81,7 @@ export class RowTree implements TreeDataProvider<string> {
   }
 
   getTreeItem(id: string): TreeItem {
+    this.hovered.delete(id);
     const { label, description, icon, tone, context, children, expanded, place, click } = this.row(id) ?? {
       id,
       label: '',
@@ -101,6 +107,7 @@ export class RowTree implements TreeDataProvider<string> {
 
   resolveTreeItem(item: TreeItem, id: string): TreeItem {
     const row = this.row(id);
+    this.hovered.add(id);
     const tooltip = new MarkdownString();
     for (const paragraph of row?.tooltip ?? [[row?.label, row?.description].filter(Boolean).join(': ')]) {
       // appendText escapes markup, but not a bare address, and it stops lines from wrapping.

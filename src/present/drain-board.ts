@@ -1,18 +1,23 @@
 import { compact, groupBy } from '../model/collections';
 import type { DrainEnd, DrainEvent, PodProgress, RebootVerdict } from '../model/drain/drain-events';
+import { podsToLeave } from '../model/drain/drains';
 import { describeObstacle } from '../model/drain/obstacles';
+import { isCordoned } from '../model/kubernetes/nodes';
 import { nameOf } from '../model/ref';
-import { formatDuration } from '../model/time';
+import type { Snapshot } from '../model/snapshot';
+import { formatDuration, seconds } from '../model/time';
 import { listOf } from '../model/words';
 
 const ORDER: PodProgress['state'][] = ['blocked', 'terminating', 'evicting', 'waiting', 'gone', 'stays'];
+/** A quick drain can end before the sidebar's own watch has seen its cordon. */
+const WATCH_LAG = seconds(2);
 
 /** One node's drain as it stands, built from its events. */
 export class DrainBoard {
   mode: 'drain' | 'watch' | 'dry-run' = 'drain';
   outage?: string;
   attached: string[] = [];
-  end?: DrainEnd;
+  end?: DrainEnd & { time: number };
   private readonly byUid = new Map<string, PodProgress>();
 
   constructor(readonly node: string) {}
@@ -23,6 +28,17 @@ export class DrainBoard {
     else if (event.type === 'connection') this.outage = event.message;
     else if (event.type === 'volumes') this.attached = event.attached;
     else if (event.type === 'ended') this.end = event;
+  }
+
+  /** An ending stops being true when the node goes back to work, or a pod lands on it after "drained". */
+  isOutdatedBy(snapshot: Snapshot): boolean {
+    if (!this.end) return false;
+    const node = snapshot.get('Node', this.node);
+    if (this.end.cordoned && node && !isCordoned(node) && snapshot.hasLasted(this.end.time, WATCH_LAG)) return true;
+    return (
+      this.end.outcome === 'drained' &&
+      podsToLeave(snapshot, this.node).some(({ metadata }) => !this.byUid.has(metadata.uid ?? ''))
+    );
   }
 
   /** What needs attention first. */

@@ -3,6 +3,7 @@ import type { PodProgress } from '../model/drain/drain-events';
 import { daemonField } from '../model/kubernetes/nodes';
 import { nameOf, ref } from '../model/ref';
 import type { NodeState } from '../model/openshift/upgrade';
+import { formatTime } from '../model/time';
 import { capitalize } from '../model/words';
 import { endingLines, podDetail, podStatus, type DrainBoard } from './drain-board';
 import { type Look, type Row } from './rows';
@@ -47,7 +48,9 @@ function nodeLook(node: NodeState): Look {
   return byRank[troubleRank(node)] ?? atRest;
 }
 
-function drainRows(board: DrainBoard, id: string, now: number): Row[] {
+function drainRows(board: DrainBoard, id: string, view: ClusterViewState): Row[] {
+  // Nothing follows the pods once a drain has ended, so their clocks stop.
+  const now = board.end?.time ?? view.now;
   const pods = board.pods().map((progress): Row => ({
     id: `${id}/pod/${progress.uid}`,
     label: nameOf(progress.pod),
@@ -65,6 +68,7 @@ function drainRows(board: DrainBoard, id: string, now: number): Row[] {
     label && {
       id: `${id}/ending`,
       label,
+      description: `as of ${formatTime(now)}`,
       tooltip: lines,
       icon: verdict === 'safe' ? 'pass' : 'warning',
       tone: verdict === 'safe' ? 'ok' : 'warning',
@@ -113,7 +117,7 @@ export function nodeRows(
             ? 'status.conditions[type=Ready]'
             : undefined,
       },
-      children: board && drainRows(board, id, view.now),
+      children: board && drainRows(board, id, view),
       expanded: parent === 'nodes',
     };
   };

@@ -62,7 +62,9 @@ export function commandBox(scope: string, { command, commandId }: { command?: st
     () => ({ type: 'copy', id: commandId }),
     'Copy',
   );
-  return element('div', { class: 'command' }, element('code', {}, command), copy);
+  // Words wrap whole, since a line that ends in the middle of a flag misleads.
+  const words = command.split(/( +)/).map((word, index) => (index % 2 ? word : element('span', {}, word)));
+  return element('div', { class: 'command' }, element('code', {}, ...words), copy);
 }
 
 export function fold(

@@ -95,6 +95,13 @@ test('run again, the drain finishes once the budget is relaxed', async () => {
   await ide.run('Notifications: Clear All Notifications');
 });
 
+test('"drained" leaves the tree when a pod lands on the node', async () => {
+  await ide.sidebarShows(/worker-0 ?drain: 1 of 1 pods gone; drained Safe to reboot ?as of/);
+  const latecomer = await plane.api.create(pod('shop/late-0', 'worker-0'));
+  await until(async () => !/drained|Safe to reboot/.test(await ide.sidebarText()), 'the verdict to go');
+  await plane.api.remove(latecomer, { gracePeriodSeconds: 0 });
+});
+
 test('a stuck claim saved with kubectl gets a squiggle, a problem, a hover and code actions', async () => {
   await plane.api.create(pod('shop/media-1', 'worker-1', mounting('uploads')));
   await plane.api.remove(pod('shop/media-0'));
@@ -138,6 +145,7 @@ test('a stuck claim saved with kubectl gets a squiggle, a problem, a hover and c
 });
 
 test('a data-loss remedy needs the name typed, and reports that the cause cleared', async () => {
+  await ide.page.locator('.statusbar', { hasText: 'Upgrade: 1 blocker' }).waitFor();
   await ide.expand('Pod shop/media-1');
   await ide.contextMenu('Delete pod shop/media-1', 'Apply Remedy…');
   expect(await ide.answerModal('Delete Pod')).toMatch(/This can lose data/);

@@ -5,6 +5,7 @@ import { trimObject } from '../../src/model/objects.ts';
 import { Snapshot } from '../../src/model/snapshot.ts';
 import { causeTree } from '../../src/present/cause-rows.ts';
 import { clusterTree } from '../../src/present/cluster-rows.ts';
+import { DrainBoard } from '../../src/present/drain-board.ts';
 import { condition, merged, namespace, node, pod, pool, poolNode } from '../support/objects.mjs';
 
 const NOW = Date.parse('2026-03-01T12:00:00Z');
@@ -69,6 +70,21 @@ test('a data-loss remedy is last, has no one-click button, and cannot run withou
       .map(({ context }) => context);
   expect(contexts(true)).toEqual(['remedy copyable', 'remedy copyable destructive']);
   expect(contexts(false)).toEqual(['remedy copyable', 'remedy copyable']);
+});
+
+test("a drain's ending lasts only while it is true", () => {
+  const board = new DrainBoard('a');
+  board.apply({ type: 'pod', pod: { kind: 'Pod', namespace: 'shop', name: 'web' }, uid: 'old', state: 'gone' });
+  const isOutdated = (objects, asOf = NOW + 5000) => board.isOutdatedBy(diagnosisOf(objects, { asOf }).snapshot);
+  expect(isOutdated([node('a')])).toBe(false);
+
+  board.apply({ type: 'ended', outcome: 'drained', cordoned: true, remaining: [], time: NOW });
+  const cordoned = node('a', { spec: { unschedulable: true } });
+  const web = (uid) => pod('shop/web', 'a', { metadata: { uid } });
+  expect(isOutdated([cordoned])).toBe(false);
+  expect(isOutdated([node('a'), web('old')], NOW + 100), 'a view that lags').toBe(false);
+  expect(isOutdated([node('a')]), 'uncordoned').toBe(true);
+  expect(isOutdated([cordoned, web('new')]), 'a new pod').toBe(true);
 });
 
 test('a copied command names its context in every call, and leaves quoted text alone', () => {

@@ -76,6 +76,7 @@ async function reportEffect(
 }
 
 export async function applyRowRemedy(app: App, id: unknown): Promise<void> {
+  if (id === undefined) throw new Error('The view changed as you clicked, so nothing was done. Try again.');
   // Taken together and before any wait, so that the remedy and the connection belong to each other.
   app.sidebar.draw();
   const [remedy, session] = [app.sidebar.row(id)?.remedy, app.sources.session];
