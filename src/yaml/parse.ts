@@ -3,6 +3,7 @@ import { isRecord } from '../model/shape';
 import { messageOf } from '../model/words';
 import { MAX_ALIASES, MAX_DEPTH, MAX_EXPANDED_NODES, Refusal } from './limits';
 import type { Piece } from './piece';
+import { readPlainBlock } from './plain-block';
 import { prune } from './prune';
 import { hasAnchor } from './yaml-scanner';
 
@@ -50,7 +51,9 @@ function parseValue({ text, format, anchors }: Piece): unknown {
   }
   if (anchors && text.includes('*')) return structuredClone(parseYaml(anchors + text));
   const pruned = hasAnchor(text) ? undefined : prune(text);
-  return pruned === undefined ? structuredClone(parseYaml(text)) : parseYaml(pruned);
+  return pruned === undefined
+    ? structuredClone(parseYaml(text))
+    : (readPlainBlock(pruned, parseYaml) ?? parseYaml(pruned));
 }
 
 export interface ParsedObject {

@@ -6,6 +6,7 @@ import { trimObject } from '../../src/model/objects.ts';
 import { markdownReport } from '../../src/present/markdown.ts';
 import { ObjectReader } from '../../src/yaml/object-reader.ts';
 import { parseYaml } from '../../src/yaml/parse.ts';
+import { readPlainBlock } from '../../src/yaml/plain-block.ts';
 import { prune } from '../../src/yaml/prune.ts';
 import { Splitter } from '../../src/yaml/splitter.ts';
 import { diagnoseText, listOf, toJson } from '../support/files.mjs';
@@ -106,6 +107,57 @@ test('pruning keeps all that trimming keeps', () => {
     }),
     1000,
   );
+});
+
+test('plain blocks read as the parser reads them, however their lines are changed', () => {
+  const words = [
+    ...['0', '007', '12', '1.5', '1e3', '0x1f', '0o7', '1_0', '1-2', '9'.repeat(20), '.inf', '-1', '~', '2020-01-01'],
+    ...[
+      'True',
+      'NULL',
+      'null',
+      'false',
+      'no',
+      'a:b',
+      'a: b',
+      'a:',
+      'a #b',
+      'a#b',
+      'a ',
+      'a\t',
+      '\ta',
+      'a\r',
+      '# a',
+      '',
+    ],
+    ...['"a"', '"a\\n"', '"a', "'a'", "'a''b'", '{}', '[]', '[a,', '|', '>-', '|2', '- a', '*a', '!!str 1', 'a\u0001'],
+  ];
+  const line = fc
+    .tuple(
+      fc.nat(6).map((indent) => ' '.repeat(indent)),
+      fc.constantFrom('', '', '- ', '-   '),
+      fc.constantFrom('', 'name: ', 'name: ', 'other: ', 'True: ', '1.0: ', '__proto__: ', '<<: '),
+      fc.constantFrom(...words),
+    )
+    .map((parts) => parts.join(''));
+  const change = fc.oneof(
+    line.map((added) => (old) => `${old}\n${added}`),
+    fc.constantFrom(...words).map((word) => (old) => old.replace(/(: |- )[^:]*$/, `$1${word}`)),
+  );
+  let read = 0;
+  holds(
+    fc.property(anyObject, style, fc.array(fc.tuple(fc.nat(), change), { maxLength: 2 }), (raw, options, changes) => {
+      const lines = dump(raw, options).trimEnd().split('\n');
+      for (const [place, apply] of changes) lines[place % lines.length] = apply(lines[place % lines.length]);
+      const text = `${lines.join('\n')}\n`;
+      const value = readPlainBlock(text, parseYaml);
+      if (value === undefined) return;
+      read++;
+      expect(value).toEqual(parseYaml(text));
+    }),
+    3000,
+  );
+  expect(read).toBeGreaterThan(1000);
 });
 
 test('any format and any chunking give the same objects', () => {
