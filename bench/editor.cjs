@@ -1,7 +1,7 @@
 // Runs inside a real extension host. Times end when the tree's rows are handed to VS Code.
 const { fork } = require('node:child_process');
 const { once } = require('node:events');
-const { monitorEventLoopDelay } = require('node:perf_hooks');
+const { readFileSync } = require('node:fs');
 const { setTimeout: sleep } = require('node:timers/promises');
 const vscode = require('vscode');
 
@@ -23,13 +23,26 @@ async function timeUntil(test, started = performance.now()) {
   return Math.round(performance.now() - started);
 }
 
-async function longestStall(work) {
-  const delays = monitorEventLoopDelay({ resolution: 5 });
-  delays.enable();
+/** Milliseconds for which this thread has been on a core. */
+const threadCpu = () => parseInt(readFileSync('/proc/thread-self/schedstat', 'utf8')) / 1e6;
+
+/** The longest gap between turns of the event loop, by the clock and by the thread's own work. */
+async function longestStall(work, longest = { wall: 0, cpu: 0 }) {
+  let [wall, cpu] = [performance.now(), threadCpu()];
+  const timer = setInterval(() => {
+    const before = { wall, cpu };
+    [wall, cpu] = [performance.now(), threadCpu()];
+    longest.wall = Math.max(longest.wall, wall - before.wall);
+    longest.cpu = Math.max(longest.cpu, cpu - before.cpu);
+  }, 5);
   await work();
-  delays.disable();
-  return Math.round(delays.max / 1e6);
+  await sleep(20);
+  clearInterval(timer);
+  return longest;
 }
+
+const reportStall = (when, { wall, cpu }) =>
+  report(`longest stall ${when}`, `${Math.round(wall)} ms; ${Math.round(cpu)} ms of work`, 'under 100 ms', wall < 100);
 
 async function benchChurn({ sidebar }) {
   const { apiClient } = await import('../test/support/api-client.mjs');
@@ -37,7 +50,8 @@ async function benchChurn({ sidebar }) {
   const api = apiClient({ server: process.env.TEST_SERVER, ca: process.env.TEST_CA, token: 'token-admin' });
   await sidebar.clusterView.reveal('nodes/node/node-120', { select: true });
   const churn = fork(require.resolve('./churn.mjs'), { execArgv: [] });
-  const [delays, heaps, stalls] = [[], [], []];
+  const [delays, heaps] = [[], []];
+  let stall;
   for (let round = 0; round < Number(process.env.TEST_CHURN_MINUTES) * 2; round++) {
     const probeForHalfAMinute = async () => {
       for (const end = Date.now() + 30_000; Date.now() < end; await sleep(700)) {
@@ -50,7 +64,7 @@ async function benchChurn({ sidebar }) {
         );
       }
     };
-    stalls.push(await longestStall(probeForHalfAMinute));
+    stall = await longestStall(probeForHalfAMinute, stall);
     heaps.push(heapMegabytes());
   }
   churn.send('rate');
@@ -64,7 +78,7 @@ async function benchChurn({ sidebar }) {
     '1 s',
     Math.max(...delays) <= 1000 && isKept,
   );
-  report('longest stall under churn', `${Math.max(...stalls)} ms`, 'under 100 ms', Math.max(...stalls) < 100);
+  reportStall('under churn', stall);
   report(
     `heap over ${process.env.TEST_CHURN_MINUTES} minutes of churn`,
     `${heaps[0]} MB to ${heaps.at(-1)} MB, ${Math.max(...heaps)} MB at most`,
@@ -103,9 +117,9 @@ exports.run = async () => {
       app.sources.session.diagnosis.snapshot.data.coverage.every(({ state }) => state !== 'loading'),
     );
   });
-  report('longest stall while connecting', `${connecting} ms`, 'under 100 ms', connecting < 100);
+  reportStall('while connecting', connecting);
   const rehearsing = await longestStall(() => vscode.commands.executeCommand('upgradeDoctor.checkReadiness'));
-  report('longest stall in the readiness check', `${rehearsing} ms`, 'under 100 ms', rehearsing < 100);
+  reportStall('in the readiness check', rehearsing);
   await vscode.commands.executeCommand('upgradeDoctor.dismissReadiness');
 
   await benchChurn(app);
@@ -116,7 +130,7 @@ exports.run = async () => {
   report(
     'share of one core: idle, hidden',
     `${idle.toFixed(1)}%, ${hidden.toFixed(1)}%; ${baseline.toFixed(1)}% before activation`,
-    'close to nothing',
-    idle < 2 && hidden < 1,
+    'within a point of the host alone',
+    Math.max(idle, hidden) < baseline + 1,
   );
 };

@@ -1,9 +1,9 @@
-import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { hasStatus } from '../model/cluster-port';
 import { compact } from '../model/collections';
 import type { Query } from '../model/coverage';
 import { trimObject, type KubeObject } from '../model/objects';
 import { pathOf, type Resource } from './discovery';
+import { earlyToken, parsePage, type Page } from './pages';
 import type { Request, Transport } from './transport';
 
 export interface ListOptions {
@@ -16,12 +16,7 @@ export interface ListOptions {
   signal?: AbortSignal;
 }
 
-interface Page {
-  metadata?: { continue?: string; resourceVersion?: string };
-  items?: unknown[] | null;
-}
-
-/** Small enough that a page of pods parses without a stall, and is collected while still young. */
+/** Larger pages of whole pods make the collector pause for longer. Pages of metadata hold twice as many. */
 const PAGE_SIZE = 250;
 
 /** Kinds whose bodies are private or large, and never leave the server. */
@@ -60,23 +55,28 @@ export async function listAll(
 ): Promise<{ objects: KubeObject[]; resourceVersion: string }> {
   const request = requestFor(resource, query, options, 'PartialObjectMetadataList');
   const limit = options.pageSize ?? (request.accept ? 2 * PAGE_SIZE : PAGE_SIZE);
-  let ahead: { token: string; page: Promise<Page> } | undefined;
+  const read = (item: unknown) => {
+    const object = trimObject(item, resource);
+    return object && (options.keep?.(object) ?? true) ? object : undefined;
+  };
+  let ahead: { token: string; page: ReturnType<typeof fetchPage> } | undefined;
   /** The page being worked on. Only the one after it is fetched ahead. */
   let next: string | undefined;
-  const fetchPage = (token: string | undefined): Promise<Page> => {
+  const fetchPage = (token: string | undefined): Promise<Page<KubeObject> | undefined> => {
     const paging = options.mayBeStale && !token ? { resourceVersion: '0' } : { limit, continue: token };
-    // The token comes before the items, so the server can prepare the next page while this one is parsed.
-    return transport.json<Page>({ ...request, query: { ...request.query, ...paging } }, async (text) => {
-      const following = /^[^[]*"continue":"([\w=-]+)"/.exec(text.slice(0, 2000))?.[1];
-      if (!following || token !== next) return;
-      ahead = { token: following, page: fetchPage(following) };
-      ahead.page.catch(() => {});
-      await yieldToOthers();
+    return transport.json({ ...request, query: { ...request.query, ...paging } }, (text) => {
+      // The server can prepare the next page while this one is parsed.
+      const following = earlyToken(text);
+      if (following && token === next) {
+        ahead = { token: following, page: fetchPage(following) };
+        ahead.page.catch(() => {});
+      }
+      return parsePage(text, read);
     });
   };
   let objects: KubeObject[] = [];
   for (let restarts = 0; ;) {
-    let page: Page;
+    let page: Page<KubeObject> | undefined;
     try {
       page = await (ahead && ahead.token === next ? ahead.page : fetchPage(next));
     } catch (error) {
@@ -85,12 +85,8 @@ export async function listAll(
       continue;
     }
     // An answer that is not a list must never read as "nothing there".
-    if (page?.items === undefined)
-      throw new Error(`${transport.target.server} did not answer with a list of ${resource.plural}.`);
-    for (const item of page.items ?? []) {
-      const object = trimObject(item, resource);
-      if (object && (options.keep?.(object) ?? true)) objects.push(object);
-    }
+    if (!page) throw new Error(`${transport.target.server} did not answer with a list of ${resource.plural}.`);
+    for (const object of page.items) objects.push(object);
     next = page.metadata?.continue;
     if (!next) return { objects, resourceVersion: page.metadata?.resourceVersion ?? '' };
   }

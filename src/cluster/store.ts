@@ -1,3 +1,4 @@
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Observer } from '../model/cluster-port';
 import {
   CONTENTS,
@@ -51,6 +52,8 @@ export class Store implements Observer, FeedHost {
   async loaded(): Promise<void> {
     const quick = this.loading().filter(({ query }) => query.type !== DELETIONS);
     await Promise.all((quick.length ? quick : this.loading()).map(({ loaded }) => loaded));
+    // Indexing a long list and building the next snapshot would add up to one stall.
+    await yieldToOthers();
   }
 
   async turn({ query }: Feed): Promise<void> {

@@ -56,12 +56,10 @@ export class Transport {
   }
 
   /** Reads are repeated after a throttle, a server error or a broken connection. Writes never are. */
-  async json<T>(request: Request, beforeParsing?: (text: string) => Promise<void>): Promise<T> {
+  async json<T>(request: Request, parse: (text: string) => T | Promise<T> = JSON.parse): Promise<T> {
     for (let attempt = 1; ; attempt++) {
       try {
-        const answer = await this.text(request);
-        await beforeParsing?.(answer);
-        return JSON.parse(answer) as T;
+        return await parse(await this.text(request));
       } catch (thrown) {
         const error =
           thrown instanceof SyntaxError
@@ -181,6 +179,8 @@ export class Transport {
         ...headers,
         Accept: request.accept ?? 'application/json',
         'Accept-Encoding': request.query?.watch ? 'identity' : 'gzip',
+        // VS Code's agent would otherwise close each connection, at the cost of a TLS handshake for each request.
+        Connection: 'keep-alive',
         'User-Agent': 'upgrade-doctor',
         ...(body
           ? { 'Content-Type': request.contentType ?? 'application/json', 'Content-Length': Buffer.byteLength(body) }

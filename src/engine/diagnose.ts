@@ -15,6 +15,9 @@ export function* diagnosisSteps(snapshot: Snapshot, rules: readonly Rule[] = RUL
   // Asked for whole, so that a live source watches them once instead of object by object.
   for (const type of ['Node', 'Namespace', 'PodDisruptionBudget']) snapshot.list(type);
   yield;
+  // Shared by most rules, and too much for one step together with the first of them.
+  nodeStates(snapshot);
+  yield;
   let rehearsal: NodeVerdict[] | undefined;
   if (snapshot.options.rehearsal) {
     rehearsal = [];
@@ -29,7 +32,10 @@ export function* diagnosisSteps(snapshot: Snapshot, rules: readonly Rule[] = RUL
   const failures: Gap[] = [];
   for (const rule of rules) {
     try {
-      for (const finding of rule.check(snapshot)) findings.push({ ...finding, rule: rule.id });
+      for (const finding of rule.check(snapshot)) {
+        findings.push({ ...finding, rule: rule.id });
+        yield;
+      }
     } catch (error) {
       failures.push({
         text: `The check "${rule.id}" failed, so its kind of problem was not looked for: ${messageOf(error)}`,

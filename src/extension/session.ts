@@ -42,7 +42,7 @@ export interface Session {
   close(): void;
 }
 
-const SLICE = 15;
+const SLICE = 8;
 
 /** Hands the extension host's thread back whenever work has held it for a slice. */
 export function breather(signal?: AbortSignal): Breather {

@@ -1,5 +1,6 @@
 /* global before, describe, it */
 const assert = require('node:assert/strict');
+const { subscribe, unsubscribe } = require('node:diagnostics_channel');
 const { readdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const vscode = require('vscode');
@@ -49,6 +50,15 @@ describe('in the extension host', () => {
       () => flatten(app.sidebar.cluster.roots).some(({ label }) => label === 'Claim data'),
       "the namespace's contents",
     );
+  });
+
+  it('keeps connections open, which VS Code would close', async () => {
+    const reused = [];
+    const note = ({ request }) => reused.push(request.reusedSocket);
+    subscribe('http.client.response.finish', note);
+    for (let read = 0; read < 5; read++) await app.sources.session.cluster.connection.greet();
+    unsubscribe('http.client.response.finish', note);
+    assert.ok(reused.includes(true));
   });
 
   it('opens evidence read-only, at its field', async () => {

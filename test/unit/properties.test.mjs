@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
+import { parsePage } from '../../src/cluster/pages.ts';
 import { roleOf } from '../../src/dump/layouts.ts';
 import { trimObject } from '../../src/model/objects.ts';
 import { markdownReport } from '../../src/present/markdown.ts';
@@ -179,6 +180,23 @@ test('any format and any chunking give the same objects', () => {
         expect(objectsIn(text, length)).toEqual(objectsIn(text));
       },
     ),
+  );
+});
+
+test('a page parsed in slices equals the page parsed whole, whatever looks like the start of an item', () => {
+  const lookalike = fc.constantFrom([], [{ metadata: {} }, { metadata: {} }], '},{"metadata":{');
+  const item = fc.record(
+    { metadata: fc.nat(90_000).map((length) => ({ name: 'a'.repeat(length) })), spec: lookalike },
+    { noNullPrototype: true },
+  );
+  return holds(
+    fc.asyncProperty(fc.array(item, { maxLength: 12 }), fc.boolean(), async (items, isCustom) => {
+      const metadata = { continue: 'next' };
+      const text = JSON.stringify(isCustom ? { items, metadata } : { metadata, items });
+      expect(await parsePage(text, (raw) => raw)).toEqual({ metadata, items });
+      await expect(parsePage(text.slice(0, -2), (raw) => raw)).rejects.toThrow(SyntaxError);
+    }),
+    100,
   );
 });
 

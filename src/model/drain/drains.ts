@@ -92,7 +92,8 @@ export function drainAwaiting(snapshot: Snapshot, pod: Pod): Drain | undefined {
   return drain && drain.by !== 'rehearsal' && mustLeave(pod) ? drain : undefined;
 }
 
-export const podsToLeave = (snapshot: Snapshot, node: string): Pod[] => snapshot.podsOn(node).filter(mustLeave);
+export const podsToLeave = (snapshot: Snapshot, node: string): readonly Pod[] =>
+  snapshot.memo(`to leave ${node}`, () => snapshot.podsOn(node).filter(mustLeave));
 
 /** Ten minutes is when the operator itself slows its retries. */
 export const SLOW_DRAIN = minutes(10);

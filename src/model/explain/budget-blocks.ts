@@ -1,4 +1,4 @@
-import { budgetsOf, settingOf, spendsBudget, stateOf, type BudgetState } from '../kubernetes/budgets';
+import { allowedBy, budgetsOf, settingOf, spendsBudget, stateOf, type BudgetState } from '../kubernetes/budgets';
 import { append, unique } from '../collections';
 import { drainsOf, earliestStartOf, podsToLeave, type Drain } from '../drain/drains';
 import { fromField } from './evidence';
@@ -22,7 +22,7 @@ export const budgetBlocks = perSnapshot((snapshot): BudgetBlock[] => {
   for (const { node } of drainsOf(snapshot).values()) {
     for (const pod of podsToLeave(snapshot, node)) {
       const [budget, another] = budgetsOf(snapshot, pod);
-      if (budget && !another && spendsBudget(snapshot, pod, budget)) append(held, budget, pod);
+      if (budget && !another && !allowedBy(budget) && spendsBudget(snapshot, pod, budget)) append(held, budget, pod);
     }
   }
   return [...held]

@@ -1,22 +1,25 @@
 import { annotationField } from '../field-path';
 import { conditionIs, conditionOf, type Condition, type Node } from '../objects';
 
-type DaemonAnnotation =
-  | 'state'
-  | 'reason'
-  | 'currentConfig'
-  | 'desiredConfig'
-  | 'currentImage'
-  | 'desiredImage'
-  | 'desiredDrain'
-  | 'lastAppliedDrain';
-
 export const MCO_PREFIX = 'machineconfiguration.openshift.io/';
 
-export const daemonSays = (node: Node, key: DaemonAnnotation): string =>
-  node.metadata.annotations?.[MCO_PREFIX + key] ?? '';
+// Joined once, since every diagnosis looks these up many times for each node.
+const DAEMON_ANNOTATIONS = {
+  state: `${MCO_PREFIX}state`,
+  reason: `${MCO_PREFIX}reason`,
+  currentConfig: `${MCO_PREFIX}currentConfig`,
+  desiredConfig: `${MCO_PREFIX}desiredConfig`,
+  currentImage: `${MCO_PREFIX}currentImage`,
+  desiredImage: `${MCO_PREFIX}desiredImage`,
+  desiredDrain: `${MCO_PREFIX}desiredDrain`,
+  lastAppliedDrain: `${MCO_PREFIX}lastAppliedDrain`,
+};
+type DaemonAnnotation = keyof typeof DAEMON_ANNOTATIONS;
 
-export const daemonField = (key: DaemonAnnotation): string => annotationField(MCO_PREFIX + key);
+export const daemonSays = (node: Node, key: DaemonAnnotation): string =>
+  node.metadata.annotations?.[DAEMON_ANNOTATIONS[key]] ?? '';
+
+export const daemonField = (key: DaemonAnnotation): string => annotationField(DAEMON_ANNOTATIONS[key]);
 
 export const isDegraded = (node: Node): boolean => ['Degraded', 'Unreconcilable'].includes(daemonSays(node, 'state'));
 
