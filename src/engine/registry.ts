@@ -6,6 +6,7 @@ import { pdbNotSynced } from '../rules/budgets/pdb-not-synced';
 import { pdbOverlap } from '../rules/budgets/pdb-overlap';
 import { apiServiceUnavailable } from '../rules/deletions/api-service-unavailable';
 import { claimHeldByPod } from '../rules/deletions/claim-held-by-pod';
+import { claimHeldBySnapshot } from '../rules/deletions/claim-held-by-snapshot';
 import { conversionWebhookDown } from '../rules/deletions/conversion-webhook-down';
 import { csiDriverMissing } from '../rules/deletions/csi-driver-missing';
 import { deletionWaitsForDependents } from '../rules/deletions/deletion-waits-for-dependents';
@@ -111,6 +112,7 @@ export const RULES_BY_SECTION: Record<string, Rule[]> = {
     podNotEnding,
     podVolumeWillNotUnmount,
     stuckFinalizer,
+    claimHeldBySnapshot,
     volumeHeldByClaim,
     volumeWillNotDetach,
     webhookHasNoBackend,

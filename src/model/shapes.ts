@@ -238,8 +238,16 @@ export const SHAPES = {
   },
 } as const satisfies Record<string, Record<string, Shape>>;
 
-/** Any other kind. The spec fields are those of storage operators' replicas, which explain their budgets. */
+/** Any other kind. It has the fields of Longhorn's replicas, which explain their budgets, and of volume snapshots. */
 export const OTHER_SHAPE = {
-  spec: { nodeID: string, volumeName: string, failedAt: string },
-  status: { phase: string, message, nodeRef: objectReference, conditions },
+  spec: { nodeID: string, volumeName: string, failedAt: string, source: { persistentVolumeClaimName: string } },
+  status: {
+    phase: string,
+    message,
+    nodeRef: objectReference,
+    conditions,
+    readyToUse: boolean,
+    error: { message },
+    boundVolumeSnapshotContentName: string,
+  },
 } as const;

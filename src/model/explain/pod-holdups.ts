@@ -5,7 +5,8 @@ import { fromCondition, fromField } from './evidence';
 import { link, type Evidence, type Link } from '../finding';
 import { notReady, unhealthyCondition } from '../kubernetes/nodes';
 import { conditionIs, type KubeEvent, type Pod } from '../objects';
-import { claimsOf, type PodTrouble } from '../kubernetes/pods';
+import { claimsOf, isLasting, troubleOf, type PodTrouble } from '../kubernetes/pods';
+import { matches } from '../kubernetes/selectors';
 import { labelOf, nameOf, ref, typeOfRef, type Ref } from '../ref';
 import { perSnapshot, Snapshot } from '../snapshot';
 import { capitalize, lastWords } from '../words';
@@ -63,6 +64,26 @@ export function accountOf(snapshot: Snapshot, pod: Pod, trouble: PodTrouble): { 
       ...[...warnings, ...claimWarnings].map(fromEvent),
     ]),
   };
+}
+
+/** What is wrong with the first few of these pods that have been in trouble for a while. */
+export const ailmentsOf = (snapshot: Snapshot, pods: readonly Pod[]): Evidence[] =>
+  pods
+    .flatMap((pod) => {
+      const trouble = troubleOf(pod);
+      return trouble && isLasting(snapshot, trouble) ? { pod, trouble } : [];
+    })
+    .slice(0, 3)
+    .flatMap(({ pod, trouble }) => accountOf(snapshot, pod, trouble).evidence);
+
+/** Why a Service has no endpoints, where its pods say. If it was not collected, they are known by its name. */
+export function backendAilments(snapshot: Snapshot, service: { namespace?: string; name?: string } = {}): Evidence[] {
+  const { namespace, name } = service;
+  if (!namespace || !name || snapshot.isGone(ref('Service', name, namespace))) return [];
+  const matchLabels = snapshot.get('Service', name, namespace)?.spec?.selector;
+  const isBackend = ({ metadata }: Pod) =>
+    matchLabels ? matches({ matchLabels }, metadata.labels) : metadata.name.startsWith(`${name}-`);
+  return ailmentsOf(snapshot, snapshot.list('Pod', namespace).filter(isBackend));
 }
 
 /** Why a workload cannot create its pods: a quota, a security policy or a webhook. */

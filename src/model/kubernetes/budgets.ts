@@ -105,7 +105,7 @@ function assess(snapshot: Snapshot, budget: Budget): BudgetState {
     };
   }
   const { currentHealthy = 0, desiredHealthy = 0 } = budget.status ?? {};
-  const shortfall = `it needs ${count(desiredHealthy, 'healthy pod')} and has ${currentHealthy}`;
+  const shortfall = `it needs ${count(desiredHealthy, 'healthy pod')} and has ${currentHealthy === desiredHealthy ? 'none to spare' : currentHealthy}`;
   const troubles = compact(
     pods.map((pod) => {
       const trouble = troubleOf(pod);

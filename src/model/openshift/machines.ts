@@ -1,5 +1,5 @@
 import { annotationField } from '../field-path';
-import { conditionIs, isKind, type ObjectOf, type OtherObject } from '../objects';
+import { conditionIs, isKind, type Condition, type ObjectOf, type OtherObject } from '../objects';
 import { perSnapshot } from '../snapshot';
 
 /** OpenShift's Machine, or Cluster API's. */
@@ -40,7 +40,12 @@ export function hooksOf(machine: Machine): Hook[] {
 
 export const isDrained = (machine: Machine): boolean =>
   machine.metadata.annotations?.['machine.openshift.io/exclude-node-draining'] !== undefined ||
+  awaitedDetach(machine) !== undefined ||
   ['Drained', 'DrainingSucceeded'].some((type) => conditionIs(machine, type, 'True'));
+
+/** Cluster API keeps a drained Machine until its node's volumes have detached. */
+export const awaitedDetach = (machine: Machine): Condition | undefined =>
+  machine.status?.conditions?.find(({ reason }) => reason?.endsWith('WaitingForVolumeDetach'));
 
 /** Machines whose deletion has reached the drain and not passed it. */
 export const drainingMachines = perSnapshot((snapshot) =>

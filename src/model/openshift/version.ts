@@ -42,6 +42,11 @@ export const troubleConditions = (operator: Operator | undefined): Condition[] =
 export const complaintsOf = (operator: Operator | undefined): Condition[] =>
   compact([...troubleConditions(operator), conditionIs(operator, 'Progressing', 'True')]);
 
+const DAEMONS = /daemon ?sets?\b|node-exporter|node-resolver|node-ca\b|DNS pods|Waiting for \d+\/\d+ Profiles/i;
+
+export const waitsForDaemons = (operator: Operator | undefined): boolean =>
+  complaintsOf(operator).some(({ message = '' }) => DAEMONS.test(message));
+
 const NAMES = '([a-z][a-z0-9-]{1,60}(?:, [a-z][a-z0-9-]{1,60}){0,60})';
 const OPERATOR_MENTIONS = new RegExp(
   `[Cc]luster operators? ${NAMES} (?:is|are|has) |these operators: ${NAMES}|still updating: ${NAMES}|waiting (?:up to \\d+ minutes )?on ${NAMES}`,

@@ -2,11 +2,12 @@ import { blockWords, budgetBlocks, budgetFinding, hasWaited, isRehearsed } from 
 import { command } from '../../model/commands';
 import { SLOW_DRAIN } from '../../model/drain/drains';
 import { fromCondition, fromField } from '../../model/explain/evidence';
+import { ailmentsOf } from '../../model/explain/pod-holdups';
 import type { Evidence, Rule } from '../../model/finding';
 import { conditionIs, controllerOf, type Pod } from '../../model/objects';
 import { nameOf } from '../../model/ref';
 import type { Snapshot } from '../../model/snapshot';
-import { count } from '../../model/words';
+import { count, lastWords } from '../../model/words';
 
 function lastLonghornReplicas(snapshot: Snapshot, pod: Pod): Evidence[] {
   const healthy = snapshot.list('Replica.longhorn.io', pod.metadata.namespace).filter(({ spec }) => !spec?.failedAt);
@@ -60,10 +61,15 @@ export const pdbHeldByOperator: Rule = {
         severity: isHeld ? common.severity : 'notice',
         title: `kept shut by ${guardian.name.replace(/^The/, 'the')}`,
         summary: isHeld
-          ? `Budget ${nameOf(budget)} ${blockWords(drains)}: ${status.why}. ${proof[0] ? `${proof[0].text} ` : ''}Deleting the budget is the wrong fix.`
+          ? `Budget ${nameOf(budget)} ${blockWords(drains)}: ${status.why}. ${proof[0] ? `${lastWords(proof[0].text, 700)} ` : ''}Deleting the budget is the wrong fix.`
           : normal,
         explains: isHeld || isRehearsed(drains) ? common.explains : [],
-        evidence: [...proof, ...common.evidence],
+        // A storage operator shuts the budgets of healthy nodes while one of its pods is down elsewhere.
+        evidence: [
+          ...proof,
+          ...(isHeld ? ailmentsOf(snapshot, snapshot.list('Pod', budget.metadata.namespace)) : []),
+          ...common.evidence,
+        ],
         remedies: [
           {
             title: guardian.advice,

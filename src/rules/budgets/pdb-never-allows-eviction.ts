@@ -1,17 +1,17 @@
 import { budgetBlocks, budgetEvidence, budgetFinding } from '../../model/explain/budget-blocks';
 import { operatorGuarding } from '../../model/kubernetes/budget-guardians';
-import { impossibilityOf, podsOf, settingOf, type Impossibility } from '../../model/kubernetes/budgets';
-import { compact } from '../../model/collections';
+import { impossibilityOf, podsOf, selects, settingOf, type Impossibility } from '../../model/kubernetes/budgets';
+import { compact, groupBy } from '../../model/collections';
 import { command, targetWords } from '../../model/commands';
 import { deletePod, inspect } from '../../model/explain/common-remedies';
 import { drainsOf } from '../../model/drain/drains';
 import { link, type Rule } from '../../model/finding';
 import { isSingleNodeOpenShift } from '../../model/openshift/pools';
 import type { Budget, Pod } from '../../model/objects';
-import { workloadOf } from '../../model/kubernetes/pods';
+import { mustLeave, workloadOf } from '../../model/kubernetes/pods';
 import { labelOf, nameOf, ref, refTo } from '../../model/ref';
 import { patchCommand, type Remedy } from '../../model/remedy';
-import type { Snapshot } from '../../model/snapshot';
+import { perSnapshot, type Snapshot } from '../../model/snapshot';
 
 /** The fewest replicas at which the budget allows one eviction. */
 function replicasNeeded(budget: Budget): number {
@@ -66,13 +66,24 @@ function remediesFor(snapshot: Snapshot, budget: Budget, kind: Impossibility['ki
   ]);
 }
 
+const podsAtHand = perSnapshot((snapshot) => groupBy(snapshot.atHand('Pod'), ({ metadata }) => metadata.namespace));
+
+/** No drain evicts a DaemonSet's pods or static pods. Pods are not fetched just to rule out a risk. */
+function meetsNoDrain(snapshot: Snapshot, budget: Budget): boolean {
+  const pods =
+    podsAtHand(snapshot)
+      .get(budget.metadata.namespace)
+      ?.filter((pod) => selects(budget, pod)) ?? [];
+  return pods.length > 0 && !pods.some(mustLeave);
+}
+
 export const pdbNeverAllowsEviction: Rule = {
   id: 'pdb-never-allows-eviction',
   doc: {
     title: 'A budget can never allow an eviction',
     detects:
       'maxUnavailable 0, minAvailable that equals or rounds up to all replicas, or a setting that needs a replica count over pods with no controller. It is a blocker when its pod is on a cordoned or draining node, and otherwise a risk.',
-    ignores: 'A budget that is at 0 for the moment, or that selects no pod.',
+    ignores: 'A budget that is at 0 for the moment, or that selects no pod that a drain evicts.',
     fix: 'Add a replica, or relax the budget.',
   },
   *check(snapshot) {
@@ -85,7 +96,7 @@ export const pdbNeverAllowsEviction: Rule = {
       const impossible = block
         ? block.status.state === 'never' && block.status
         : !operatorGuarding(budget) && impossibilityOf(budget);
-      if (!impossible || (!block && isSingleNodeOpenShift(snapshot))) continue;
+      if (!impossible || (!block && (isSingleNodeOpenShift(snapshot) || meetsNoDrain(snapshot, budget)))) continue;
       const marked = { ...budgetEvidence(budget), mark: 'budget-never-allows-eviction' as const };
       const words = {
         title: 'can never allow an eviction',

@@ -2,6 +2,7 @@ import { compact, unique } from '../../model/collections';
 import { command, describeCommand, targetWords } from '../../model/commands';
 import { terminatingNamespaces } from '../../model/kubernetes/deletions';
 import { fromCondition } from '../../model/explain/evidence';
+import { backendAilments } from '../../model/explain/pod-holdups';
 import { link, type Rule } from '../../model/finding';
 import { conditionIs, conditionOf, type KubeObject } from '../../model/objects';
 import { nameOf, ref } from '../../model/ref';
@@ -58,6 +59,7 @@ export const apiServiceUnavailable: Rule = {
         explains: held.map((namespace) => link('deletion', namespace)),
         evidence: compact([
           service && condition && fromCondition(service, condition),
+          ...backendAilments(snapshot, backend),
           ...held
             .slice(0, 3)
             .map((each) => conditionOf(each, DISCOVERY) && fromCondition(each, conditionOf(each, DISCOVERY)!)),

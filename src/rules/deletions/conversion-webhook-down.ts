@@ -2,6 +2,7 @@ import { compact, groupBy, unique } from '../../model/collections';
 import { command, getCommand } from '../../model/commands';
 import { definitionOf, deletingObjects, isOverdue, SETTLING_TIME } from '../../model/kubernetes/deletions';
 import { fromCondition, fromField } from '../../model/explain/evidence';
+import { backendAilments } from '../../model/explain/pod-holdups';
 import { link, type Evidence, type Rule } from '../../model/finding';
 import { groupOf, pluralOf } from '../../model/kinds';
 import type { KubeObject, ObjectOf } from '../../model/objects';
@@ -57,7 +58,7 @@ export const conversionWebhookDown: Rule = {
       const held = backend.state === 'down' ? all : all.filter(({ report }) => report);
       if (!held.length) continue;
       const object = ref('CustomResourceDefinition', name);
-      const where = service ? ` (${backend.text})` : definition ? '' : ' (only a message says so)';
+      const where = backend.state === 'down' ? ` (${backend.text})` : definition ? '' : ' (only a message says so)';
       yield {
         object,
         severity: 'blocker',
@@ -70,6 +71,7 @@ export const conversionWebhookDown: Rule = {
           definition &&
             service &&
             fromField(definition, 'spec.conversion', `It converts through a webhook, and ${backend.text}.`),
+          ...backendAilments(snapshot, service),
         ]),
         remedies: compact([
           service?.namespace &&

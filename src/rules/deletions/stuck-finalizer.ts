@@ -29,8 +29,10 @@ function findingFor(snapshot: Snapshot, object: KubeObject, finalizer: string, s
     ({ type, status, reason, message }) =>
       message && /fail|error|terminal|degraded/i.test(`${reason} ${status === 'True' ? type : ''}`),
   );
-  const { phase = '', message } = (object as OtherObject).status ?? {};
-  const reason = warning ? eventText(warning) : (failing?.message ?? (/fail|error/i.test(phase) && message));
+  const { phase = '', message, error } = (object as OtherObject).status ?? {};
+  const reason = warning
+    ? eventText(warning)
+    : (failing?.message ?? error?.message ?? (/fail|error/i.test(phase) && message));
   const why = compact([
     `${others.length ? ` (and ${listOf(others)})` : ''}.`,
     removal,

@@ -1,6 +1,7 @@
 import { compact, groupBy, unique } from '../../model/collections';
 import { command, targetWords } from '../../model/commands';
 import { fromField } from '../../model/explain/evidence';
+import { backendAilments } from '../../model/explain/pod-holdups';
 import type { Finding, Rule } from '../../model/finding';
 import { labelOf } from '../../model/ref';
 import { look, patchCommand, type Remedy } from '../../model/remedy';
@@ -79,6 +80,7 @@ function findingFor(
           `webhooks[name=${name}].clientConfig`,
           `Webhook ${name} has failurePolicy Fail, and ${backend.text}.`,
         ),
+      ...backendAilments(snapshot, webhook?.spec.clientConfig?.service),
       ...failures.slice(0, 3).map(({ report }) => report?.evidence),
     ]),
     remedies: remediesFor(snapshot, webhook),

@@ -1,12 +1,19 @@
 import { compact } from '../../model/collections';
 import { command } from '../../model/commands';
 import { inspect } from '../../model/explain/common-remedies';
-import { deletionEvidence, deletionTime, isOverdue, isStuck, waitersFor } from '../../model/kubernetes/deletions';
+import {
+  deletingOf,
+  deletionEvidence,
+  deletionTime,
+  isOverdue,
+  isStuck,
+  waitersFor,
+} from '../../model/kubernetes/deletions';
 import { SLOW_DRAIN } from '../../model/drain/drains';
 import { eventText, fromEvent, warningsAbout } from '../../model/kubernetes/events';
 import { fromCondition, fromSignal } from '../../model/explain/evidence';
-import type { Rule } from '../../model/finding';
-import { deletingMachines, drainingMachines, hooksOf } from '../../model/openshift/machines';
+import { carrier, link, type Rule } from '../../model/finding';
+import { awaitedDetach, deletingMachines, drainingMachines, hooksOf } from '../../model/openshift/machines';
 import { conditionIs, type ObjectOf } from '../../model/objects';
 import { nameOf, ref, refTo } from '../../model/ref';
 import { look } from '../../model/remedy';
@@ -18,7 +25,7 @@ export const machineStuckDeleting: Rule = {
   doc: {
     title: 'A Machine is stuck deleting',
     detects:
-      'A Machine that has been deleting for ten minutes, on its drain or on its cloud instance, when nothing deeper explains it.',
+      'A Machine that has been deleting for ten minutes, on its drain, its volumes or its cloud instance, when nothing deeper explains it.',
     ignores: 'A Machine whose pods are ending inside their grace periods.',
     fix: "Clear what blocks the drain, or the cloud error in the machine controller's log. Removing its finalizer leaks the instance.",
   },
@@ -44,7 +51,17 @@ export const machineStuckDeleting: Rule = {
         !hooksOf(machine).some(({ stage }) => stage === 'preDrain');
       if (stuck) snapshot.wantLog('machine-controller');
       const node = drainingMachines(snapshot).find((draining) => draining.machine === machine)?.node;
-      const failing = conditionIs(machine, 'Drained', 'False');
+      const detach = awaitedDetach(machine);
+      const home = machine.status?.nodeRef?.name;
+      for (const attachment of detach ? deletingOf(snapshot, 'VolumeAttachment') : [])
+        if (attachment.spec?.nodeName === home) yield carrier('deletion', attachment, [link('deletion', machine)]);
+      const stage = node ? 'drain' : detach ? 'volumes' : 'instance';
+      const awaited = {
+        drain: `the drain of node ${node}`,
+        volumes: 'its volumes to detach',
+        instance: 'its instance to be removed',
+      }[stage];
+      const failing = conditionIs(machine, 'Drained', 'False') ?? detach;
       const [warning] = stuck ? warningsAbout(snapshot, machine) : [];
       const reason =
         failing?.message ?? (warning ? eventText(warning) : (machine as ObjectOf<'Machine'>).status?.errorMessage);
@@ -54,7 +71,7 @@ export const machineStuckDeleting: Rule = {
         severity: stuck ? 'blocker' : 'link',
         basis: 'symptom',
         title: 'stuck deleting',
-        summary: `Machine ${nameOf(machine)} has been deleting${snapshot.forHowLong(deletionTime(machine))}, waiting for ${node ? `the drain of node ${node}` : 'its instance to be removed'}${reason ? `: ${lastWords(reason)}` : '.'}`,
+        summary: `Machine ${nameOf(machine)} has been deleting${snapshot.forHowLong(deletionTime(machine))}, waiting for ${awaited}${reason ? `: ${lastWords(reason)}` : '.'}`,
         explains: waitersFor(snapshot, machine),
         evidence: compact([
           deletionEvidence(snapshot, machine),
@@ -67,7 +84,7 @@ export const machineStuckDeleting: Rule = {
         ]),
         remedies: [inspect(snapshot, machine), readLog],
         since: deletionTime(machine),
-        traits: [node ? 'drain' : 'instance'],
+        traits: [stage],
       };
     }
     if (snapshot.atHand('Machine').length || snapshot.covers({ type: 'Machine' })) return;

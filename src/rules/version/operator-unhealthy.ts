@@ -2,6 +2,7 @@ import { compact } from '../../model/collections';
 import { command, describeCommand } from '../../model/commands';
 import { fromCondition } from '../../model/explain/evidence';
 import { link, type Finding, type Link, type Rule } from '../../model/finding';
+import { isMidUpdate, notReady } from '../../model/kubernetes/nodes';
 import { conditionIs, conditionOf, type Operator } from '../../model/objects';
 import { ref } from '../../model/ref';
 import { look } from '../../model/remedy';
@@ -15,12 +16,24 @@ import {
   operatorsNamedByVersion,
   restlessOperators,
   troubleConditions,
+  waitsForDaemons,
   wordsOf,
 } from '../../model/openshift/version';
 import { lastWords } from '../../model/words';
 
 // The first two are where `oc adm upgrade status` reports an error. Merely slow never fails, so the last is generous.
 const PATIENCE: Record<string, number> = { Available: minutes(20), Degraded: minutes(40), Progressing: hours(3) };
+
+// Where the version operator starts to call an operator slow.
+const SLOW = minutes(30);
+
+/** A DaemonSet that waits for a node that stays down is not merely slow. */
+const waitsForDeadNode = (snapshot: Snapshot, operator: Operator | undefined): boolean =>
+  waitsForDaemons(operator) &&
+  snapshot.list('Node').some((node) => {
+    const down = notReady(node);
+    return down && snapshot.hasLasted(down.lastTransitionTime, isMidUpdate(node) ? hours(1) : SLOW);
+  });
 
 function severityOf(snapshot: Snapshot, name: string, operator: Operator | undefined): Finding['severity'] {
   const { blamed, awaited } = operatorsNamedByVersion(snapshot);
@@ -29,8 +42,11 @@ function severityOf(snapshot: Snapshot, name: string, operator: Operator | undef
   if (!isControlPlaneUpdating(snapshot)) return lasting || blamed.includes(name) ? 'risk' : 'link';
   const counted =
     awaited.includes(name) && name !== 'machine-config' && !operator?.sketch ? complaintsOf(operator) : troubles;
+  const patience: typeof PATIENCE = waitsForDeadNode(snapshot, operator)
+    ? { ...PATIENCE, Progressing: SLOW }
+    : PATIENCE;
   const overdue = counted.some(({ type = '', lastTransitionTime }) =>
-    snapshot.hasLasted(lastTransitionTime, PATIENCE[type]),
+    snapshot.hasLasted(lastTransitionTime, patience[type]),
   );
   const signs = compact([...complaintsOf(operator), conditionIs(clusterVersionOf(snapshot), 'Failing', 'True')]);
   const isFresh = signs.length > 0 && !signs.some(({ lastTransitionTime }) => snapshot.hasLasted(lastTransitionTime));

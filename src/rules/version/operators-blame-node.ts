@@ -10,12 +10,16 @@ import { nameOf, ref, refTo } from '../../model/ref';
 import { look } from '../../model/remedy';
 import type { Snapshot } from '../../model/snapshot';
 import { earliest, parseTime } from '../../model/time';
-import { complaintsOf, namespacesOf, operatorsNamedByVersion, restlessOperators } from '../../model/openshift/version';
+import {
+  complaintsOf,
+  namespacesOf,
+  operatorsNamedByVersion,
+  restlessOperators,
+  waitsForDaemons,
+} from '../../model/openshift/version';
 import { named } from '../../model/words';
 
 const RUNS_ON_EVERY_NODE = new Set(['monitoring', 'dns', 'network', 'node-tuning', 'image-registry', 'storage']);
-const WAITS_FOR_DAEMONS =
-  /daemon ?sets?\b|node-exporter|node-resolver|node-ca\b|DNS pods|Waiting for \d+\/\d+ Profiles/i;
 const RUNS_ON_EVERY_MASTER = /^(etcd|kube-(apiserver|controller-manager|scheduler))$/;
 const NEEDS_EVERY_MASTER =
   /Missing \d+ available replica|\d+ of \d+ requested instances are unavailable|Missing operand on node/;
@@ -31,7 +35,7 @@ function daemonLink(
     .join(' ')
     .trim();
   const isAwaited = operatorsNamedByVersion(snapshot).awaited.includes(name);
-  const saysSo = WAITS_FOR_DAEMONS.test(messages);
+  const saysSo = waitsForDaemons(operator);
   if (!saysSo && !(isAwaited && RUNS_ON_EVERY_NODE.has(name))) return undefined;
   const daemons = namespacesOf(name, operator).flatMap((namespace) => snapshot.list('DaemonSet', namespace));
   const behind = daemons.find(

@@ -38,6 +38,11 @@ describe('a budget that can never allow an eviction', () => {
     expect(chainOf(cause)).toEqual(['version', 'worker', 'w-0', 'web-a', 'web']);
   });
 
+  test("is no risk over a DaemonSet's pods", () => {
+    const daemon = merged(web, { metadata: { ownerReferences: ownedBy('apps/v1', 'DaemonSet', 'web') } });
+    quiet(during(daemon, synced('shop/web', { minAvailable: 1 }, [1, 1, 1])));
+  });
+
   test('covers bare pods', () => {
     const bare = merged(web, { metadata: { ownerReferences: [] } });
     const cause = check(

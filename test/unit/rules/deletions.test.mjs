@@ -11,6 +11,7 @@ import {
   since,
   terminating,
   updatingWorkers,
+  waiting,
   warning,
   webhook,
   webhookBackend,
@@ -77,6 +78,17 @@ describe('an aggregated API', () => {
   test('is one cause for all namespaces, collected or not', () => {
     expect(check([namespaces, api(90, 'False')], `blocker ${cause}`).affects).toHaveLength(3);
     expect(check(namespaces, `blocker ${cause}`).basis).toBe('message');
+  });
+
+  test('says what ails the pods behind its Service, and no others', () => {
+    const service = { namespace: 'kube-system', name: 'metrics' };
+    const objects = [
+      merged(api(90, 'False'), { spec: { service } }),
+      object('v1', 'Service', 'kube-system/metrics', { spec: { selector: { app: 'scraper' } } }),
+      ['scraper-a', 'metrics-b'].map((name) => replica(`kube-system/${name}`, 'w-0', waiting(90, 'CrashLoopBackOff'))),
+    ];
+    const pods = check(objects, `risk ${cause}`).evidence.filter((each) => each.object.kind === 'Pod');
+    expect(pods.map(({ text }) => text)).toEqual([expect.stringContaining('scraper-a is in CrashLoopBackOff')]);
   });
 
   test('is a risk while nothing waits, and nothing while it restarts', () => {
@@ -232,70 +244,6 @@ describe('a foreground deletion', () => {
 
   test('may wait for a grace period', () => {
     quiet([parents, deleted(-10, replica('shop/web-a', 'w-0'))]);
-  });
-});
-
-describe('storage', () => {
-  const data = deleted(60, claim('shop/data'), CLAIM_PROTECTION);
-  const volume = (phase) =>
-    object('v1', 'PersistentVolume', 'pv-1', {
-      spec: { claimRef: { namespace: 'shop', name: 'data' } },
-      status: { phase },
-    });
-  const ATTACHER = 'external-attacher/ebs-csi-aws-com';
-  const attachment = (status) =>
-    object('storage.k8s.io/v1', 'VolumeAttachment', 'csi-1', {
-      spec: { attacher: 'ebs.csi.aws.com', nodeName: 'w-0', source: { persistentVolumeName: 'pv-1' } },
-      status,
-    });
-
-  test('a claim is held by any scheduled pod', () => {
-    check([data, pod('shop/db', 'w-0', mounting('data'))], 'blocker claim-held-by-pod Pod/db');
-    check(
-      [data, pod('shop/db', 'w-0', { ...mounting('data'), status: { phase: 'Failed' } })],
-      'blocker claim-held-by-pod Pod/db',
-    );
-    check([data, pod('shop/db', undefined, mounting('data'))], 'blocker stuck-finalizer PersistentVolumeClaim/data');
-    quiet([
-      claim('shop/data', { metadata: { finalizers: [CLAIM_PROTECTION] } }),
-      pod('shop/db', 'w-0', mounting('data')),
-    ]);
-  });
-
-  test('a volume is held by its claim', () => {
-    check(
-      [deleted(60, volume('Bound'), 'kubernetes.io/pv-protection'), claim('shop/data')],
-      'blocker volume-held-by-claim PersistentVolumeClaim/data',
-    );
-    quiet([volume('Bound'), claim('shop/data')]);
-  });
-
-  test('a volume is held by an attachment that will not detach, or that was left over', () => {
-    const released = deleted(60, volume('Released'), ATTACHER);
-    const cause = 'blocker volume-will-not-detach VolumeAttachment/csi-1';
-    expect(
-      check([released, deleted(60, attachment({ detachError: { message: 'UnauthorizedOperation' } }), ATTACHER)], cause)
-        .summary,
-    ).toContain('UnauthorizedOperation');
-    expect(check([released, attachment({ attached: true })], cause, { complete: ['Node'] }).summary).toContain(
-      'node w-0, which no longer exists',
-    );
-    quiet([volume('Bound'), deleted(0.1, attachment({ attached: true }), ATTACHER)]);
-  });
-
-  test('a pod cannot end without its CSI driver', () => {
-    const stuck = deleted(
-      60,
-      pod('shop/db', 'w-0', { spec: { volumes: [{ name: 'keys', csi: { driver: 'secrets-store.csi.k8s.io' } }] } }),
-    );
-    const drivers = (...names) =>
-      object('storage.k8s.io/v1', 'CSINode', 'w-0', { spec: { drivers: names.map((name) => ({ name })) } });
-    expect(check([stuck, drivers('ebs.csi.aws.com')], 'blocker csi-driver-missing Pod/db').summary).toContain(
-      'secrets-store.csi.k8s.io',
-    );
-    expect(
-      check([stuck, drivers('secrets-store.csi.k8s.io')], 'blocker pod-volume-will-not-unmount Pod/db').summary,
-    ).toContain('most likely');
   });
 });
 

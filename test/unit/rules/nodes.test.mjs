@@ -142,6 +142,18 @@ describe('a Machine', () => {
     quiet([machine(spec, { nodeRef })]);
   });
 
+  test('of Cluster API is followed to the volume that will not detach from its node', () => {
+    const conditions = [since(60, 'VolumeDetachSucceeded', 'False', '', 'WaitingForVolumeDetach')];
+    const waiter = merged(going(60, {}, { nodeRef, conditions }), { apiVersion: 'cluster.x-k8s.io/v1beta1' });
+    const fields = { spec: { nodeName: 'w-0', source: { persistentVolumeName: 'pv' } } };
+    const attachment = deleted(60, object('storage.k8s.io/v1', 'VolumeAttachment', 'a', fields), 'external-attacher/d');
+    expect(chainOf(check([waiter, attachment], 'blocker volume-will-not-detach VolumeAttachment/a'))).toEqual([
+      'm',
+      'a',
+    ]);
+    expect(check([waiter], 'blocker machine-stuck-deleting Machine/m').summary).toContain('its volumes to detach');
+  });
+
   test("quotes its cloud's error, and gets time", () => {
     expect(
       check(

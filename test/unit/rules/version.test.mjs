@@ -109,6 +109,17 @@ describe('gates', () => {
 });
 
 describe('an operator', () => {
+  test('that only waits for a DaemonSet is held by a node that stays down', () => {
+    const scene = (waited, down) => [
+      awaiting('dns'),
+      operator('dns', [since(waited, 'Progressing', 'True', 'Have 5 available node-resolver pods, want 6.')]),
+      node('w-0', silent(down)),
+    ];
+    expect(chainOf(check(scene(45, 400), 'blocker node-not-ready Node/w-0'))).toEqual(['version', 'dns', 'w-0']);
+    check(scene(5, 400), 'risk node-not-ready Node/w-0');
+    quiet(scene(45, 2));
+  });
+
   test('that stays degraded is a cause in its own words', () => {
     const objects = [
       failing(40, 'Cluster operator insights is degraded'),
