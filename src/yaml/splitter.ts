@@ -18,6 +18,9 @@ const VALUE_START = new RegExp(
 const LOOKAHEAD = 512;
 const LARGE = 1024 * 1024;
 
+/** YAML and the editor both end a line at a lone carriage return. Offsets stay as they were. */
+const withLineFeeds = (text: string) => (text.includes('\r') ? text.replace(/\r(?!\n)/g, '\n') : text);
+
 /**
  * Cuts a stream of text into documents, List items and the text between them, holding one object at a time.
  * It accepts what people really save: YAML and JSON in any mix, with prompts, warnings and logs around them.
@@ -36,8 +39,10 @@ export class Splitter {
     // Each append copies what is held, so a huge object or line grows in ever larger steps.
     const before = window.text.length - window.start;
     if (before > LARGE && this.waiting.length < before / 4) return;
-    window.append(this.waiting);
-    this.waiting = '';
+    // A carriage return at the end may be half of a pair.
+    const whole = this.waiting.length - Number(this.waiting.endsWith('\r'));
+    window.append(withLineFeeds(this.waiting.slice(0, whole)));
+    this.waiting = this.waiting.slice(whole);
     this.run();
     const held = window.text.length - window.start;
     if (!this.scanner && held > MAX_LINE_LENGTH)
@@ -49,7 +54,7 @@ export class Splitter {
   }
 
   end(lastChunk = ''): void {
-    this.window.append(this.waiting + lastChunk);
+    this.window.append(withLineFeeds(this.waiting + lastChunk));
     this.window.ended = true;
     this.run();
   }

@@ -165,6 +165,8 @@ test('any format and any chunking give the same objects', () => {
   const write = fc.constantFrom(
     (items, options) => items.map((item) => dump(item, options)).join('---\n'),
     (items, options) => dump(listOf(items), options),
+    (items, options) => dump(listOf(items), options).replaceAll('\n', '\r\n'),
+    (items, options) => dump(listOf(items), options).replaceAll('\n', '\r'),
     (items) => toJson(listOf(items)),
     (items) => items.map((item) => JSON.stringify(item)).join(''),
   );

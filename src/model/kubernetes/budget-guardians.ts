@@ -41,14 +41,14 @@ const GUARDIANS: Guardian[] = [
     look: ['get', 'clusters.postgresql.cnpg.io'],
   },
   {
-    name: 'The Postgres operator',
+    name: 'the Postgres operator',
     sign: /spilo-role/,
     until: 'until it has switched the primary to another instance',
     advice: 'Give the database a healthy replica to switch to',
     look: ['get', 'postgresqls.acid.zalan.do'],
   },
   {
-    name: 'The Elasticsearch operator',
+    name: 'the Elasticsearch operator',
     sign: /elasticsearch\.k8s\.elastic\.co\/cluster-name/,
     until: 'while the Elasticsearch cluster is not green or has a single node',
     advice: 'Bring the Elasticsearch cluster back to green',
@@ -62,7 +62,7 @@ const GUARDIANS: Guardian[] = [
     look: ['get', 'storagenodes'],
   },
   {
-    name: 'The control-plane operator',
+    name: 'the control-plane operator',
     sign: /^[\w-]{1,60}-guard-pdb |^etcd-quorum-guard /,
     until: 'while another control-plane node is down or rolling out',
     advice: 'Let the other control-plane nodes become healthy first',

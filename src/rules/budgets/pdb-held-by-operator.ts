@@ -7,7 +7,7 @@ import type { Evidence, Rule } from '../../model/finding';
 import { conditionIs, controllerOf, type Pod } from '../../model/objects';
 import { nameOf } from '../../model/ref';
 import type { Snapshot } from '../../model/snapshot';
-import { count, lastWords } from '../../model/words';
+import { capitalize, count, lastWords } from '../../model/words';
 
 function lastLonghornReplicas(snapshot: Snapshot, pod: Pod): Evidence[] {
   const healthy = snapshot.list('Replica.longhorn.io', pod.metadata.namespace).filter(({ spec }) => !spec?.failedAt);
@@ -54,12 +54,12 @@ export const pdbHeldByOperator: Rule = {
       const proof = pods.flatMap((pod) => WHY_NEVER[guardian.name]?.(snapshot, pod) ?? []).slice(0, 5);
       const isHeld = proof.length > 0 || hasWaited(snapshot, block, SLOW_DRAIN);
       const common = budgetFinding(block);
-      const normal = `${guardian.name} keeps budget ${nameOf(budget)} shut ${guardian.until}, and should open it during a drain.`;
+      const normal = `${capitalize(guardian.name)} keeps budget ${nameOf(budget)} shut ${guardian.until}, and should open it during a drain.`;
       yield {
         ...common,
         aspect: 'budget',
         severity: isHeld ? common.severity : 'notice',
-        title: `kept shut by ${guardian.name.replace(/^The/, 'the')}`,
+        title: `kept shut by ${guardian.name}`,
         summary: isHeld
           ? `Budget ${nameOf(budget)} ${blockWords(drains)}: ${status.why}. ${proof[0] ? `${lastWords(proof[0].text, 700)} ` : ''}Deleting the budget is the wrong fix.`
           : normal,
@@ -85,7 +85,7 @@ export const pdbHeldByOperator: Rule = {
           : {
               key: guardian.name,
               summary: (budgets) =>
-                `${guardian.name} keeps ${count(budgets.length, 'budget')} shut ${guardian.until}, and should open each during its drain.`,
+                `${capitalize(guardian.name)} keeps ${count(budgets.length, 'budget')} shut ${guardian.until}, and should open each during its drain.`,
             },
       };
     }

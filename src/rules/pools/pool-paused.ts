@@ -31,7 +31,7 @@ export const poolPaused: Rule = {
         deliberate: !(name === 'master' && operatorsNamedByVersion(snapshot).awaited.includes('machine-config')),
         title: 'paused',
         summary: outdated
-          ? `Pool ${name} is paused, so ${outdated} of its ${count(total, 'node')} will not be updated until it is unpaused.`
+          ? `Pool ${name} is paused, so ${outdated < total ? `${outdated} of ` : ''}its ${count(total, 'node')} will not be updated until it is unpaused.`
           : `Pool ${name} is paused, so its nodes would sit out the next update.`,
         explains: outdated ? [link('pool', pool, { suspected: Boolean(pool.status?.degradedMachineCount) })] : [],
         evidence: [fromField(pool, 'spec.paused', `Pool ${name} has spec.paused: true.`, 'pool-paused')],
