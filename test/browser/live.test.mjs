@@ -107,6 +107,7 @@ test('a stuck claim saved with kubectl gets a squiggle, a problem, a hover and c
   await plane.api.remove(pod('shop/media-0'));
   await plane.api.remove(claim('shop/uploads'));
   await ide.sidebarShows(/Pod shop\/media-1 ?holds deleted claim uploads/);
+  await ide.page.locator('.statusbar', { hasText: 'Upgrade: 1 blocker' }).waitFor();
   await ide.openFile('stuck.yaml', await plane.kubectl('get', 'pvc,pods', '-n', 'shop', '-o', 'yaml'));
   const squiggle = ide.page.locator('.monaco-editor .squiggly-warning');
   await squiggle.waitFor();
@@ -118,17 +119,18 @@ test('a stuck claim saved with kubectl gets a squiggle, a problem, a hover and c
     /kubernetes\.io\/pvc-protection has held claim shop\/uploads.*In cluster test, it is still stuck/,
   );
 
-  const { x, y, width, height } = await squiggle.boundingBox();
-  await ide.page.mouse.move(x + width / 2, y + height / 2, { steps: 3 });
-  expect(await ide.page.locator('.monaco-hover', { hasText: 'Removed by' }).innerText()).toMatch(
-    /Waits for[^]*If forced/,
-  );
+  const { x, y, width, height } = await until(() => squiggle.boundingBox(), 'the squiggle');
+  const hover = ide.page.locator('.monaco-hover', { hasText: 'Removed by' });
+  await ide.repeatUntilShown(hover, async () => {
+    await ide.page.mouse.move(x + width + 200, y);
+    await ide.page.mouse.move(x + width / 2, y + height / 2, { steps: 3 });
+  });
+  expect(await hover.innerText()).toMatch(/Waits for[^]*If forced/);
   await ide.screenshot('diagnostics', { keepsHover: true });
 
   await ide.page.mouse.click(x + width / 2, y + height / 2);
-  await ide.page.keyboard.press('Control+.');
   const actions = ide.page.locator('.action-widget').first();
-  await actions.locator('.monaco-list-row.focused').waitFor();
+  await ide.repeatUntilShown(actions.locator('.monaco-list-row.focused'), () => ide.page.keyboard.press('Control+.'));
   expect(await actions.innerText()).toMatch(
     /Show the cause in the sidebar[^]*Open the blocking object[^]*Copy the inspection command[^]*Remove on the cluster…/,
   );
@@ -145,9 +147,10 @@ test('a stuck claim saved with kubectl gets a squiggle, a problem, a hover and c
 });
 
 test('a data-loss remedy needs the name typed, and reports that the cause cleared', async () => {
-  await ide.page.locator('.statusbar', { hasText: 'Upgrade: 1 blocker' }).waitFor();
   await ide.expand('Pod shop/media-1');
-  await ide.contextMenu('Delete pod shop/media-1', 'Apply Remedy…');
+  await ide.repeatUntilShown(ide.page.locator('.monaco-dialog-box'), () =>
+    ide.contextMenu('Delete pod shop/media-1', 'Apply Remedy…'),
+  );
   expect(await ide.answerModal('Delete Pod')).toMatch(/This can lose data/);
   await ide.input.fill('media');
   await ide.input.press('Enter');
