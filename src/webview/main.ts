@@ -23,7 +23,7 @@ function header({ verdict, tone, facts, caveat }: Report): HTMLElement {
       'div',
       { class: 'toolbar' },
       button('markdown', { class: 'primary' }, () => ({ type: 'markdown', redact: state.redact }), 'Open as Markdown'),
-      element('label', {}, redact, 'Replace host names, addresses and user namespaces with aliases'),
+      element('label', {}, redact, 'Use aliases in it for hosts, addresses and user namespaces'),
     ),
   );
 }
