@@ -1,4 +1,4 @@
-import { compact, groupBy } from '../model/collections';
+import { compact, groupBy, unique } from '../model/collections';
 import type { PodProgress } from '../model/drain/drain-events';
 import { daemonField } from '../model/kubernetes/nodes';
 import { nameOf, ref } from '../model/ref';
@@ -18,6 +18,11 @@ export interface ClusterViewState {
 
 /** More nodes at rest than this are folded away. */
 const MOST_UNFOLDED = 12;
+/**
+ * A large fold is cut into runs of this many. When one node moves, VS Code draws every open row under the section
+ * again, and keeps about 200 bytes for each row that it has ever drawn.
+ */
+const RUN_LENGTH = 25;
 const POD_LOOKS: Record<PodProgress['state'], Look> = {
   blocked: { icon: 'error', tone: 'error' },
   terminating: { icon: 'watch', tone: 'info' },
@@ -77,6 +82,13 @@ function drainRows(board: DrainBoard, id: string, view: ClusterViewState): Row[]
   ]);
 }
 
+function folder(id: string, label: string, members: NodeState[], children: Row[]): Row {
+  const phases = [...groupBy(members, ({ phase }) => phase)].flatMap(([phase, alike]) =>
+    phase ? `${alike.length} ${phase}` : [],
+  );
+  return { id, label, description: phases.join(', '), icon: 'folder', children };
+}
+
 export function nodeRows(
   parent: string,
   nodes: NodeState[],
@@ -123,17 +135,20 @@ export function nodeRows(
   };
   const rank = (node: NodeState) => (view.boards.has(node.name) ? -1 : troubleRank(node));
   const sorted = nodes.toSorted((a, b) => rank(a) - rank(b));
-  const quiet = sorted.filter((node) => isAtRest(node) && !view.boards.has(node.name));
+  const isQuiet = (node: NodeState) => isAtRest(node) && !view.boards.has(node.name);
+  const quiet = sorted.filter(isQuiet);
   if (quiet.length <= MOST_UNFOLDED) return sorted.map(rowFor);
-  const phases = [...groupBy(quiet, ({ phase }) => phase)].flatMap(([phase, alike]) =>
-    phase ? `${alike.length} ${phase}` : [],
-  );
-  const folded: Row = {
-    id: `${parent}/at-rest`,
-    label: `${quiet.length} nodes at rest`,
-    description: phases.join(', '),
-    icon: 'folder',
-    children: quiet.map(rowFor),
-  };
-  return [...sorted.slice(0, sorted.length - quiet.length).map(rowFor), folded];
+  const id = `${parent}/at-rest`;
+  // Cut from all the nodes, so that one going into trouble moves no other to another run.
+  const runs = () =>
+    [...groupBy([...nodes.entries()], ([index]) => Math.floor(index / RUN_LENGTH))].flatMap(([run, entries]) => {
+      const members = entries.map(([, node]) => node).filter(isQuiet);
+      if (!members.length) return [];
+      const label = unique([members[0]!.name, members.at(-1)!.name]).join(' … ');
+      return folder(`${id}/${run}`, label, members, members.map(rowFor));
+    });
+  return [
+    ...sorted.filter((node) => !isQuiet(node)).map(rowFor),
+    folder(id, `${quiet.length} nodes at rest`, quiet, quiet.length > 2 * RUN_LENGTH ? runs() : quiet.map(rowFor)),
+  ];
 }

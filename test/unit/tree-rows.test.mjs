@@ -39,6 +39,25 @@ test('problem nodes come first, and many quiet ones fold', () => {
   expect(nodes.children.map(({ label }) => label)).toEqual(['z', 'y', '30 nodes at rest']);
 });
 
+test('a large fold opens into short runs, and a node in trouble leaves the others in theirs', () => {
+  const runsWith = (cordoned) => {
+    const names = Array.from({ length: 101 }, (_, index) => `n-${100 + index}`);
+    const [nodes] = clusterRows(
+      diagnosisOf(names.map((name) => node(name, { spec: { unschedulable: cordoned.includes(name) } }))),
+    );
+    return nodes.children.at(-1).children.map(({ id, label, children }) => [id, label, children.length]);
+  };
+  const whole = runsWith([]);
+  expect(whole.map(([, label, size]) => `${label}: ${size}`)).toEqual([
+    'n-100 … n-124: 25',
+    'n-125 … n-149: 25',
+    'n-150 … n-174: 25',
+    'n-175 … n-199: 25',
+    'n-200: 1',
+  ]);
+  expect(runsWith(['n-100', 'n-200'])).toEqual([[whole[0][0], 'n-101 … n-124', 24], ...whole.slice(1, 4)]);
+});
+
 test('ids are unique, and do not change as things age', () => {
   const idsAt = (asOf) => {
     const diagnosis = diagnosisOf(stuck, { asOf });
