@@ -24,6 +24,14 @@ const node = {
   external: ['vscode'],
   mainFields: ['module', 'main'],
 };
+// The language client is 40% of the extension's code, and activation would pay to scan it.
+const languageClientApart = {
+  name: 'language-client-apart',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^vscode-languageclient\/node$/ }, ({ kind }) =>
+      kind === 'entry-point' ? undefined : { path: './language-client.js', external: true },
+    ),
+};
 const bundles = [
   { ...node, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } },
   {
@@ -32,7 +40,9 @@ const bundles = [
       extension: 'src/extension/main.ts',
       server: 'src/server/main.ts',
       'dump-worker': 'src/dump/worker.ts',
+      'language-client': 'vscode-languageclient/node',
     },
+    plugins: [languageClientApart],
   },
   { ...common, entryPoints: { report: 'src/webview/main.ts' }, target: 'es2022' },
 ];
