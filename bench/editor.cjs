@@ -85,6 +85,7 @@ async function benchChurn({ sidebar }) {
     'flat',
     heaps.at(-1) <= heaps[0] * 1.15,
   );
+  return heaps[0];
 }
 
 exports.run = async () => {
@@ -122,7 +123,7 @@ exports.run = async () => {
   reportStall('in the readiness check', rehearsing);
   await vscode.commands.executeCommand('upgradeDoctor.dismissReadiness');
 
-  await benchChurn(app);
+  const heapAtFirst = await benchChurn(app);
   await sleep(5000);
   const idle = await share();
   await vscode.commands.executeCommand('workbench.action.closeSidebar');
@@ -133,4 +134,10 @@ exports.run = async () => {
     'within a point of the host alone',
     Math.max(idle, hidden) < baseline + 1,
   );
+
+  // VS Code keeps a little of every row that a view has drawn. What is left without the view is ours.
+  app.sidebar.clusterView.dispose();
+  await sleep(1000);
+  const heap = heapMegabytes();
+  report('heap once the Cluster view is disposed of', `${heap} MB`, 'as before the churn', heap <= heapAtFirst * 1.05);
 };
