@@ -37,6 +37,9 @@ export const getCommand = (snapshot: Snapshot, object: KubeObject | Ref): string
 export const describeCommand = (snapshot: Snapshot, object: KubeObject | Ref): string =>
   command(snapshot, 'describe', ...targetWords(object));
 
+export const deleteCommand = (snapshot: Snapshot, object: KubeObject | Ref): string =>
+  command(snapshot, 'delete', ...targetWords(object));
+
 export const collectNamespaceCommand = (snapshot: Snapshot, namespace: string): string =>
   snapshot.isOpenShift
     ? command(snapshot, 'adm', 'inspect', `ns/${namespace}`)

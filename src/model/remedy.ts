@@ -1,4 +1,4 @@
-import { adminCommand, command, nodeWord, targetWords } from './commands';
+import { adminCommand, command, deleteCommand, nodeWord, targetWords } from './commands';
 import type { KubeObject } from './objects';
 import { refTo, type Ref } from './ref';
 import type { Snapshot } from './snapshot';
@@ -69,7 +69,7 @@ function commandFor(snapshot: Snapshot, action: Action): string {
     case 'unpause-pool':
       return patchCommand(snapshot, target, { spec: { paused: false } });
     case 'delete-pod':
-      return command(snapshot, 'delete', ...targetWords(target));
+      return deleteCommand(snapshot, target);
     case 'force-delete-pod':
       return command(snapshot, 'delete', ...targetWords(target), '--grace-period=0', '--force');
     case 'remove-finalizer':

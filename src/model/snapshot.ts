@@ -73,6 +73,11 @@ export class Snapshot {
     return this.memo(`all ${type}`, () => [...(this.byType.get(type)?.values() ?? [])] as Typed<Type>[]);
   }
 
+  atHandIn<Type extends string>(type: Type, namespace: string | undefined): readonly Typed<Type>[] {
+    const index = this.memo(`by namespace ${type}`, () => groupBy(this.atHand(type), (o) => o.metadata.namespace));
+    return index.get(namespace) ?? NONE;
+  }
+
   everything(): readonly KubeObject[] {
     return this.memo('everything', () => [...this.byType.keys()].flatMap((type) => this.atHand(type)));
   }
@@ -84,9 +89,7 @@ export class Snapshot {
 
   list<Type extends string>(type: Type, namespace?: string): readonly Typed<Type>[] {
     this.demand({ type, namespace });
-    if (!namespace) return this.atHand(type);
-    const index = this.memo(`by namespace ${type}`, () => groupBy(this.atHand(type), (o) => o.metadata.namespace));
-    return index.get(namespace) ?? NONE;
+    return namespace ? this.atHandIn(type, namespace) : this.atHand(type);
   }
 
   get<Type extends string>(type: Type, name: string | undefined, namespace?: string): Typed<Type> | undefined {

@@ -25,14 +25,12 @@ export const budgetBlocks = perSnapshot((snapshot): BudgetBlock[] => {
       if (budget && !another && !allowedBy(budget) && spendsBudget(snapshot, pod, budget)) append(held, budget, pod);
     }
   }
-  return [...held]
-    .map(([budget, pods]) => ({
-      budget,
-      pods,
-      status: stateOf(snapshot, budget),
-      drains: drainsAgainst(snapshot, pods),
-    }))
-    .filter(({ status }) => status.state !== 'open');
+  return [...held].map(([budget, pods]) => ({
+    budget,
+    pods,
+    status: stateOf(snapshot, budget),
+    drains: drainsAgainst(snapshot, pods),
+  }));
 });
 
 /** Real drains if there are any, else rehearsed ones. */

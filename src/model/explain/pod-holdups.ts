@@ -5,7 +5,7 @@ import { fromCondition, fromField } from './evidence';
 import { link, type Evidence, type Link } from '../finding';
 import { notReady, unhealthyCondition } from '../kubernetes/nodes';
 import { conditionIs, type KubeEvent, type Pod } from '../objects';
-import { claimsOf, isLasting, troubleOf, type PodTrouble } from '../kubernetes/pods';
+import { claimsOf, isLasting, troublesOf, type PodTrouble } from '../kubernetes/pods';
 import { matches } from '../kubernetes/selectors';
 import { labelOf, nameOf, ref, typeOfRef, type Ref } from '../ref';
 import { perSnapshot, Snapshot } from '../snapshot';
@@ -68,11 +68,8 @@ export function accountOf(snapshot: Snapshot, pod: Pod, trouble: PodTrouble): { 
 
 /** What is wrong with the first few of these pods that have been in trouble for a while. */
 export const ailmentsOf = (snapshot: Snapshot, pods: readonly Pod[]): Evidence[] =>
-  pods
-    .flatMap((pod) => {
-      const trouble = troubleOf(pod);
-      return trouble && isLasting(snapshot, trouble) ? { pod, trouble } : [];
-    })
+  troublesOf(pods)
+    .filter(({ trouble }) => isLasting(snapshot, trouble))
     .slice(0, 3)
     .flatMap(({ pod, trouble }) => accountOf(snapshot, pod, trouble).evidence);
 

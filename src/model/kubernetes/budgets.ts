@@ -1,7 +1,6 @@
 import { operatorGuarding, type Guardian } from './budget-guardians';
-import { compact } from '../collections';
 import { conditionOf, controllerOf, type Budget, type Pod } from '../objects';
-import { isFinished, isLasting, isReady, troubleOf, workloadOf, type PodTrouble } from './pods';
+import { isFinished, isLasting, isReady, troublesOf, workloadOf, type PodTrouble } from './pods';
 import { nameOf } from '../ref';
 import { isEmptySelector, matches } from './selectors';
 import { perObject, type Snapshot } from '../snapshot';
@@ -106,12 +105,7 @@ function assess(snapshot: Snapshot, budget: Budget): BudgetState {
   }
   const { currentHealthy = 0, desiredHealthy = 0 } = budget.status ?? {};
   const shortfall = `it needs ${count(desiredHealthy, 'healthy pod')} and has ${currentHealthy === desiredHealthy ? 'none to spare' : currentHealthy}`;
-  const troubles = compact(
-    pods.map((pod) => {
-      const trouble = troubleOf(pod);
-      return trouble && { pod, trouble };
-    }),
-  );
+  const troubles = troublesOf(pods);
   const lasting = troubles.filter(({ trouble }) => isLasting(snapshot, trouble));
   const guardian = operatorGuarding(budget);
   const impossible = isShortOfReplicas(snapshot, budget, pods) ? undefined : impossibilityOf(budget);

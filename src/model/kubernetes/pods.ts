@@ -86,6 +86,12 @@ export function troubleOf(pod: Pod): PodTrouble | undefined {
   return { kind: 'not-ready', text, field: 'status', since };
 }
 
+export const troublesOf = (pods: readonly Pod[]): { pod: Pod; trouble: PodTrouble }[] =>
+  pods.flatMap((pod) => {
+    const trouble = troubleOf(pod);
+    return trouble ? { pod, trouble } : [];
+  });
+
 /** A pod that is merely starting gets time; one that crashes or cannot pull does not recover by waiting. */
 export const isLasting = (snapshot: Snapshot, trouble: PodTrouble): boolean =>
   trouble.kind === 'crash-looping' || trouble.kind === 'unpullable' || snapshot.hasLasted(trouble.since);

@@ -7,7 +7,7 @@ import { isDeleting, isOverdue } from '../../model/kubernetes/deletions';
 import { SLOW_DRAIN } from '../../model/drain/drains';
 import { carrier, link, type Finding, type Rule } from '../../model/finding';
 import { accountOf, creationFailureOf, holdupsOf } from '../../model/explain/pod-holdups';
-import { isReady, troubleOf, workloadOf } from '../../model/kubernetes/pods';
+import { isReady, troubleOf, troublesOf, workloadOf } from '../../model/kubernetes/pods';
 import { labelOf, refTo } from '../../model/ref';
 import { look, patchCommand } from '../../model/remedy';
 import type { Snapshot } from '../../model/snapshot';
@@ -40,10 +40,7 @@ export const pdbHeldByUnhealthyPods: Rule = {
       const { budget, status, pods, drains } = block;
       if (status.state === 'unhealthy' || status.state === 'recovering' || status.state === 'guarded')
         yield* deeperLinks(snapshot, block);
-      const troubles =
-        status.state === 'unhealthy'
-          ? status.troubles
-          : compact(podsOf(snapshot, budget).map((pod) => troubleOf(pod) && { pod, trouble: troubleOf(pod)! }));
+      const troubles = status.state === 'unhealthy' ? status.troubles : troublesOf(podsOf(snapshot, budget));
       const isEnding = podsOf(snapshot, budget).some((pod) => isDeleting(pod) && !isOverdue(snapshot, pod));
       const isReplacing = (troubles.length > 0 || isEnding) && !drains.some(({ failed }) => failed);
       if (

@@ -1,7 +1,7 @@
 import { budgetBlocks, budgetEvidence, budgetFinding } from '../../model/explain/budget-blocks';
 import { operatorGuarding } from '../../model/kubernetes/budget-guardians';
 import { impossibilityOf, podsOf, selects, settingOf, type Impossibility } from '../../model/kubernetes/budgets';
-import { compact, groupBy } from '../../model/collections';
+import { compact } from '../../model/collections';
 import { command, targetWords } from '../../model/commands';
 import { deletePod, inspect } from '../../model/explain/common-remedies';
 import { drainsOf } from '../../model/drain/drains';
@@ -11,7 +11,7 @@ import type { Budget, Pod } from '../../model/objects';
 import { mustLeave, workloadOf } from '../../model/kubernetes/pods';
 import { labelOf, nameOf, ref, refTo } from '../../model/ref';
 import { patchCommand, type Remedy } from '../../model/remedy';
-import { perSnapshot, type Snapshot } from '../../model/snapshot';
+import type { Snapshot } from '../../model/snapshot';
 
 /** The fewest replicas at which the budget allows one eviction. */
 function replicasNeeded(budget: Budget): number {
@@ -66,14 +66,9 @@ function remediesFor(snapshot: Snapshot, budget: Budget, kind: Impossibility['ki
   ]);
 }
 
-const podsAtHand = perSnapshot((snapshot) => groupBy(snapshot.atHand('Pod'), ({ metadata }) => metadata.namespace));
-
 /** No drain evicts a DaemonSet's pods or static pods. Pods are not fetched just to rule out a risk. */
 function meetsNoDrain(snapshot: Snapshot, budget: Budget): boolean {
-  const pods =
-    podsAtHand(snapshot)
-      .get(budget.metadata.namespace)
-      ?.filter((pod) => selects(budget, pod)) ?? [];
+  const pods = snapshot.atHandIn('Pod', budget.metadata.namespace).filter((pod) => selects(budget, pod));
   return pods.length > 0 && !pods.some(mustLeave);
 }
 

@@ -1,7 +1,7 @@
 import { blockWords, drainLinks, drainsAgainst, isRehearsed } from '../../model/explain/budget-blocks';
 import { budgetsOf, consultsBudgets } from '../../model/kubernetes/budgets';
 import { groupBy } from '../../model/collections';
-import { command, targetWords } from '../../model/commands';
+import { command, deleteCommand } from '../../model/commands';
 import { drainsOf, podsToLeave } from '../../model/drain/drains';
 import { fromField } from '../../model/explain/evidence';
 import type { Rule } from '../../model/finding';
@@ -47,7 +47,7 @@ export const pdbOverlap: Rule = {
           {
             title: `Delete ${labelOf(broadest)}, if it is the redundant one`,
             risk: 'disruptive',
-            command: command(snapshot, 'delete', ...targetWords(broadest)),
+            command: deleteCommand(snapshot, broadest),
             consequence: 'Pods that only this budget selects lose their protection.',
           },
         ],

@@ -1,5 +1,5 @@
 import { compact, unique } from '../../model/collections';
-import { command, describeCommand, targetWords } from '../../model/commands';
+import { command, deleteCommand, describeCommand } from '../../model/commands';
 import { terminatingNamespaces } from '../../model/kubernetes/deletions';
 import { fromCondition } from '../../model/explain/evidence';
 import { backendAilments } from '../../model/explain/pod-holdups';
@@ -74,7 +74,7 @@ export const apiServiceUnavailable: Rule = {
           {
             title: `Delete APIService ${name}, if its product was uninstalled`,
             risk: 'disruptive',
-            command: command(snapshot, 'delete', ...targetWords(object)),
+            command: deleteCommand(snapshot, object),
             consequence: 'The API is no longer served, and namespaces finish without cleaning up its objects.',
           },
         ],

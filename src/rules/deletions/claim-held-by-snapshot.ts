@@ -1,5 +1,5 @@
 import { compact } from '../../model/collections';
-import { command, targetWords } from '../../model/commands';
+import { deleteCommand } from '../../model/commands';
 import { inspect } from '../../model/explain/common-remedies';
 import { fromField } from '../../model/explain/evidence';
 import { finalizerEvidence } from '../../model/explain/finalizer-findings';
@@ -53,7 +53,7 @@ export const claimHeldBySnapshot: Rule = {
             {
               title: `Delete ${labelOf(taking)}, if you do not need it`,
               risk: 'dataLoss',
-              command: command(snapshot, 'delete', ...targetWords(taking)),
+              command: deleteCommand(snapshot, taking),
               consequence: "The claim's deletion then goes ahead, with no snapshot of its data.",
             },
           ],

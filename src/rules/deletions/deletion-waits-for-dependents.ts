@@ -1,5 +1,5 @@
 import { compact, groupBy } from '../../model/collections';
-import { command, targetWords } from '../../model/commands';
+import { deleteCommand } from '../../model/commands';
 import { inspect } from '../../model/explain/common-remedies';
 import {
   deletingObjects,
@@ -96,7 +96,7 @@ export const deletionWaitsForDependents: Rule = {
           ...staying.slice(0, 3).map((dependent) => ({
             title: `Delete ${labelOf(dependent)}, if it is meant to go`,
             risk: 'dataLoss' as const,
-            command: command(snapshot, 'delete', ...targetWords(dependent)),
+            command: deleteCommand(snapshot, dependent),
             consequence: `What it stores is lost, and the deletion of ${labelOf(owner)} then goes ahead.`,
           })),
         ]),

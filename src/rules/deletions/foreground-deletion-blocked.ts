@@ -1,4 +1,4 @@
-import { command, targetWords } from '../../model/commands';
+import { deleteCommand } from '../../model/commands';
 import { inspect } from '../../model/explain/common-remedies';
 import { blockingChildren, deletionTime, isDeleting, stuckObjects } from '../../model/kubernetes/deletions';
 import { fromField } from '../../model/explain/evidence';
@@ -40,7 +40,7 @@ export const foregroundDeletionBlocked: Rule = {
           {
             title: `Delete ${labelOf(child)}`,
             risk: 'disruptive',
-            command: command(snapshot, 'delete', ...targetWords(child)),
+            command: deleteCommand(snapshot, child),
             consequence: "It goes, as its owner's deletion asked. If something refuses that, the error names it.",
           },
         ],

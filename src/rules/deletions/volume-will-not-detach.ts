@@ -1,5 +1,5 @@
 import { compact } from '../../model/collections';
-import { command, targetWords } from '../../model/commands';
+import { command, deleteCommand } from '../../model/commands';
 import { inspect } from '../../model/explain/common-remedies';
 import {
   deletingOf,
@@ -48,7 +48,7 @@ function* leftoverAttachments(snapshot: Snapshot): Iterable<Finding> {
           {
             title: `Delete ${labelOf(attachment)}, once nothing on the node uses the volume`,
             risk: 'dataLoss',
-            command: command(snapshot, 'delete', ...targetWords(attachment)),
+            command: deleteCommand(snapshot, attachment),
             consequence: 'The driver detaches the disk, and the deletion of the volume goes ahead.',
           },
         ],

@@ -1,5 +1,5 @@
 import { compact, groupBy, unique } from '../../model/collections';
-import { command, targetWords } from '../../model/commands';
+import { command, deleteCommand } from '../../model/commands';
 import { fromField } from '../../model/explain/evidence';
 import { backendAilments } from '../../model/explain/pod-holdups';
 import type { Finding, Rule } from '../../model/finding';
@@ -39,7 +39,7 @@ function remediesFor(snapshot: Snapshot, webhook: Webhook | undefined): Remedy[]
     {
       title: `Delete ${labelOf(configuration)}, if its product was uninstalled`,
       risk: 'disruptive',
-      command: command(snapshot, 'delete', ...targetWords(configuration)),
+      command: deleteCommand(snapshot, configuration),
       consequence: 'None of its webhooks check requests any more.',
     },
   ]);
