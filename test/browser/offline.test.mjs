@@ -119,4 +119,5 @@ test('at 500 nodes the worst come first, and hostile text stays text', async () 
     async () => (await ide.row('worker-333').getAttribute('aria-selected')) === 'true',
     'the node to be selected',
   );
+  await ide.screenshot('go-to-node');
 });
