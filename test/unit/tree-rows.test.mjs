@@ -58,6 +58,18 @@ test('a large fold opens into short runs, and a node in trouble leaves the other
   expect(runsWith(['n-100', 'n-200'])).toEqual([[whole[0][0], 'n-101 … n-124', 24], ...whole.slice(1, 4)]);
 });
 
+test('numbered nodes are in counting order, so a run holds the nodes that its label spans', () => {
+  const names = Array.from({ length: 60 }, (_, index) => `worker-${index}`);
+  const [nodes] = clusterRows(diagnosisOf(names.toReversed().map((name) => node(name))));
+  const runs = nodes.children.at(-1).children;
+  expect(runs.map(({ label }) => label)).toEqual([
+    'worker-0 … worker-24',
+    'worker-25 … worker-49',
+    'worker-50 … worker-59',
+  ]);
+  expect(runs.flatMap(({ children }) => children.map(({ label }) => label))).toEqual(names);
+});
+
 test('ids are unique, and do not change as things age', () => {
   const idsAt = (asOf) => {
     const diagnosis = diagnosisOf(stuck, { asOf });

@@ -8,7 +8,7 @@ import {
   kubeletVersion,
   notReady,
 } from '../kubernetes/nodes';
-import { byName, conditionIs, conditionOf, type Pool } from '../objects';
+import { byName, conditionIs, conditionOf, type Node, type Pool } from '../objects';
 import { configVersions, phaseOf, poolOf, rolloutsOf, type Phase, type Rollout } from './pools';
 import { perSnapshot, type Snapshot } from '../snapshot';
 import { days, parseTime } from '../time';
@@ -111,8 +111,14 @@ export const upgradeOf = perSnapshot((snapshot): Upgrade | null => {
   return { state: 'idle', from: target, to: target };
 });
 
+/** worker-9 comes before worker-10. */
+function inCountingOrder(nodes: readonly Node[]): Node[] {
+  const { compare } = new Intl.Collator('en', { numeric: true });
+  return nodes.toSorted((a, b) => compare(a.metadata.name, b.metadata.name) || byName(a, b));
+}
+
 export const nodeStates = perSnapshot((snapshot): NodeState[] =>
-  [...snapshot.list('Node')].sort(byName).map((node) => ({
+  inCountingOrder(snapshot.list('Node')).map((node) => ({
     name: node.metadata.name,
     pool: poolOf(snapshot, node.metadata.name)?.metadata.name ?? null,
     phase: phaseOf(snapshot, node),
