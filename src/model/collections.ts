@@ -25,3 +25,10 @@ export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 /** Drops the entries that a condition ruled out, as in `[always, isNeeded && sometimes]`. */
 export const compact = <T>(items: readonly (T | false | undefined | null | '' | 0)[]): T[] =>
   items.filter((item): item is T => Boolean(item));
+
+// Made on first use: loading the collation data would slow every start.
+let collator: Intl.Collator | undefined;
+
+/** worker-9 comes before worker-10, and v1.9 before v1.10. */
+export const inCountingOrder = (a: string, b: string): number =>
+  (collator ??= new Intl.Collator('en', { numeric: true })).compare(a, b);

@@ -37,8 +37,8 @@ export const getCommand = (snapshot: Snapshot, object: KubeObject | Ref): string
 export const describeCommand = (snapshot: Snapshot, object: KubeObject | Ref): string =>
   command(snapshot, 'describe', ...targetWords(object));
 
-export const deleteCommand = (snapshot: Snapshot, object: KubeObject | Ref): string =>
-  command(snapshot, 'delete', ...targetWords(object));
+export const deleteCommand = (snapshot: Snapshot, object: KubeObject | Ref, ...flags: string[]): string =>
+  command(snapshot, 'delete', ...targetWords(object), ...flags);
 
 export const collectNamespaceCommand = (snapshot: Snapshot, namespace: string): string =>
   snapshot.isOpenShift

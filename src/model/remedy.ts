@@ -71,7 +71,7 @@ function commandFor(snapshot: Snapshot, action: Action): string {
     case 'delete-pod':
       return deleteCommand(snapshot, target);
     case 'force-delete-pod':
-      return command(snapshot, 'delete', ...targetWords(target), '--grace-period=0', '--force');
+      return deleteCommand(snapshot, target, '--grace-period=0', '--force');
     case 'remove-finalizer':
       return patchCommand(snapshot, target, finalizerPatch(uid, action.finalizer, action.index));
     case 'finalize-namespace': {

@@ -1,4 +1,4 @@
-import { compact, groupBy, unique } from '../model/collections';
+import { compact, groupBy, inCountingOrder, unique } from '../model/collections';
 import { CONTENTS, type CoverageState, type Query } from '../model/coverage';
 import { deletionTime, isDeleting, isStuck, terminatingNamespaces } from '../model/kubernetes/deletions';
 import type { Diagnosis } from '../model/diagnosis';
@@ -86,7 +86,7 @@ function namespaceRow(snapshot: Snapshot, namespace: KubeObject): Row {
 /** The Cluster view. On plain Kubernetes, the OpenShift sections step aside. */
 export function clusterTree({ snapshot, nodes, pools, operators }: Diagnosis, view: ClusterViewState): Row[] {
   const newestKubelet = unique(compact(nodes.map(({ kubeletVersion }) => kubeletVersion)))
-    .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
+    .sort(inCountingOrder)
     .at(-1);
   const isShown = (type: string, amount: number) =>
     amount > 0 || ['forbidden', 'failed'].includes(snapshot.coverageOf({ type }).state);

@@ -1,4 +1,4 @@
-import { groupBy } from '../collections';
+import { groupBy, inCountingOrder } from '../collections';
 import {
   daemonSays,
   isControlPlane,
@@ -111,23 +111,22 @@ export const upgradeOf = perSnapshot((snapshot): Upgrade | null => {
   return { state: 'idle', from: target, to: target };
 });
 
-/** worker-9 comes before worker-10. */
-function inCountingOrder(nodes: readonly Node[]): Node[] {
-  const { compare } = new Intl.Collator('en', { numeric: true });
-  return nodes.toSorted((a, b) => compare(a.metadata.name, b.metadata.name) || byName(a, b));
-}
+const byCountedName = (a: Node, b: Node): number => inCountingOrder(a.metadata.name, b.metadata.name) || byName(a, b);
 
 export const nodeStates = perSnapshot((snapshot): NodeState[] =>
-  inCountingOrder(snapshot.list('Node')).map((node) => ({
-    name: node.metadata.name,
-    pool: poolOf(snapshot, node.metadata.name)?.metadata.name ?? null,
-    phase: phaseOf(snapshot, node),
-    degraded: isDegraded(node),
-    ready: conditionOf(node, 'Ready') ? !notReady(node) : null,
-    cordoned: isCordoned(node),
-    controlPlane: isControlPlane(node),
-    kubeletVersion: kubeletVersion(node),
-  })),
+  snapshot
+    .list('Node')
+    .toSorted(byCountedName)
+    .map((node) => ({
+      name: node.metadata.name,
+      pool: poolOf(snapshot, node.metadata.name)?.metadata.name ?? null,
+      phase: phaseOf(snapshot, node),
+      degraded: isDegraded(node),
+      ready: conditionOf(node, 'Ready') ? !notReady(node) : null,
+      cordoned: isCordoned(node),
+      controlPlane: isControlPlane(node),
+      kubeletVersion: kubeletVersion(node),
+    })),
 );
 
 /** Counted from the nodes, or from the pool's status when some of its nodes were not collected. */

@@ -40,8 +40,9 @@ export const pdbHeldByUnhealthyPods: Rule = {
       const { budget, status, pods, drains } = block;
       if (status.state === 'unhealthy' || status.state === 'recovering' || status.state === 'guarded')
         yield* deeperLinks(snapshot, block);
-      const troubles = status.state === 'unhealthy' ? status.troubles : troublesOf(podsOf(snapshot, budget));
-      const isEnding = podsOf(snapshot, budget).some((pod) => isDeleting(pod) && !isOverdue(snapshot, pod));
+      const selected = podsOf(snapshot, budget);
+      const troubles = status.state === 'unhealthy' ? status.troubles : troublesOf(selected);
+      const isEnding = selected.some((pod) => isDeleting(pod) && !isOverdue(snapshot, pod));
       const isReplacing = (troubles.length > 0 || isEnding) && !drains.some(({ failed }) => failed);
       if (
         status.state !== 'unhealthy' &&
